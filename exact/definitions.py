@@ -1,0 +1,232 @@
+"""The ways to define f on a product distribution. Each can build its graph, or just be run."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, combinations_with_replacement, product
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exact.chance import Dice
+from exact.distribution import Distribution
+from exact.errors import brief, wrong
+from exact.graph import Blocks, Draft, Graph, merge, number_keys
+from exact.integers import Array
+from exact.limits import check, track
+from exact.numbers import read
+from exact.ratios import Ratios
+
+COMPACT = "define f with Objective.from_counts or Objective.from_machine, or use sample"
+LAYER_BYTES = 1000  # the arrays and objects of a layer, however few its nodes
+
+
+def power(base: int, exponent: int) -> int:
+    """A size to hold against a limit: base ** exponent, or a huge number below it."""
+    return int(base ** min(exponent, 4096))
+
+
+@dataclass(frozen=True)
+class Definition:
+    source: Any  # a Distribution; for a machine it may be a function of the state
+    n: int
+    bounds: tuple[fmpq, fmpq]
+    function: Callable[[Any], Any]
+
+    def argument(self, sequence: Sequence[Any]) -> Any:
+        """What `function` is called with for a sequence."""
+        return tuple(sequence)
+
+    @property
+    def runs(self) -> int | None:
+        """How many runs of f the graph takes, if that is known before it is built."""
+        return power(len(self.source), self.n)
+
+    def is_repeatable(self) -> bool:
+        """Whether f always gives a sequence the same value, as far as can be told."""
+        return True
+
+    def build(self) -> Graph:
+        count = power(len(self.source), self.n)
+        what = f"Running f on all {len(self.source)}^{self.n} sequences"
+        check("calls", count, what, COMPACT)
+        check("memory", 32 * count + LAYER_BYTES * self.n, what, COMPACT)
+        sequences = track(product(self.source.support, repeat=self.n), count, "running f")
+        return self._tree(*self.tabulate(sequences))
+
+    def _tree(self, leaves: Array, values: Ratios) -> Graph:
+        drafts = [Draft(None, Blocks.of(self.source))] * self.n
+        return merge(self.source.support, drafts, leaves, values)
+
+    def evaluate(self, rows: Array) -> Ratios:
+        """f on sequences, each a row of places in the support."""
+        return self.run(self._support.take(rows).tolist())
+
+    def run(self, sequences: Iterable[Sequence[Any]]) -> Ratios:
+        leaves, values = self.tabulate(map(self.argument, sequences))
+        return values[leaves]
+
+    @cached_property
+    def die(self) -> Dice:
+        return Dice.weighted(Blocks.of(self.source).weights)
+
+    @cached_property
+    def _support(self) -> Array:
+        return np.fromiter(self.source.support, object, len(self.source))
+
+    def tabulate(
+        self, arguments: Iterable[Any], describe: Callable[[Any], str] = brief
+    ) -> tuple[Array, Ratios]:
+        """Run the function. Give each result's place among the distinct values, and those."""
+        function, leaves = self.function, []
+        places: dict[Any, int] = {}  # by what f returned, so that each is read once
+        values: dict[fmpq, int] = {}
+        for argument in arguments:
+            try:
+                returned = function(argument)
+            except Exception as error:
+                error.add_note(f"f raised this on {describe(argument)}")
+                raise
+            try:
+                leaves.append(places[returned])
+            except (KeyError, TypeError):
+                value = self.checked(returned, lambda a=argument: describe(a))  # type: ignore[misc]
+                leaves.append(values.setdefault(value, len(values)))
+                if not isinstance(returned, np.ndarray):
+                    places[returned] = leaves[-1]
+        return np.array(leaves, np.int32), Ratios.of(list(values))
+
+    def checked(self, returned: Any, where: Callable[[], str]) -> fmpq:
+        low, high = self.bounds
+        try:
+            value = read("f", returned)
+        except ValueError:
+            raise wrong(f"f on {where()}", "a finite rational number", returned) from None
+        if not low <= value <= high:
+            raise wrong(f"f on {where()}", f"within its bounds [{low}, {high}]", returned)
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class Tabulated(Definition):
+    leaves: Array
+    values: Ratios
+
+    @staticmethod
+    def of(source: Distribution, table: Any, bounds: tuple[fmpq, fmpq]) -> Tabulated:
+        # Through `object`, a list that mixes floats, text and long integers keeps each as typed.
+        entries = table if isinstance(table, np.ndarray) else np.array(table, object)
+        k, n = len(source), entries.ndim
+        if entries.shape != (k,) * n:
+            shape = f"({k},)*n, with an entry on each axis for each outcome in the support"
+            raise wrong("the table's shape", shape, entries.shape)
+        check("memory", 32 * entries.size, f"A table of {k}^{n} entries", COMPACT)
+        flat = np.asarray(entries).ravel()
+
+        def sequence(place: int) -> str:
+            return brief(tuple(source.support[d] for d in np.unravel_index(place, entries.shape)))
+
+        if flat.dtype.kind == "O":
+            reader = Definition(source, n, bounds, flat.__getitem__)
+            leaves, values = reader.tabulate(range(flat.size), sequence)
+        else:
+            if flat.dtype.kind == "b":
+                distinct, places = np.array([False, True]), flat.view(np.uint8)
+                distinct = distinct[int(flat.all()) : 1 + int(flat.any())]
+                places = places - np.uint8(flat.all())
+            elif flat.dtype.kind in "iu" and flat.min() >= 0 and flat.max() < 2**16:
+                places, count = number_keys(flat, int(flat.max()) + 1)
+                distinct = np.empty(count, flat.dtype)
+                distinct[places] = flat
+            else:
+                distinct, places = np.unique(flat, return_inverse=True)
+            reader = Definition(source, n, bounds, distinct.__getitem__)
+            ids, values = reader.tabulate(
+                range(len(distinct)), lambda j: sequence(int((places == j).argmax()))
+            )
+            leaves = places if len(ids) == values.shape[0] else ids.take(places)
+        return Tabulated(source, n, bounds, tuple, leaves, values)
+
+    @property
+    def runs(self) -> int:
+        return 0
+
+    def build(self) -> Graph:
+        return self._tree(self.leaves, self.values)
+
+    def evaluate(self, rows: Array) -> Ratios:
+        place_values = len(self.source) ** np.arange(self.n - 1, -1, -1)
+        return self.values[self.leaves.take(rows @ place_values)]
+
+    def run(self, sequences: Iterable[Sequence[Any]]) -> Ratios:
+        rows = [[self.source.position[block] for block in sequence] for sequence in sequences]
+        return self.evaluate(np.array(rows, np.intp))
+
+    @cached_property
+    def _content(self) -> tuple[Any, ...]:
+        values = self.values.tolist()
+        entries = tuple(values[leaf] for leaf in self.leaves.tolist())
+        return self.source.support, self.source.weights, self.n, self.bounds, entries
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tabulated) and self._content == other._content
+
+    def __hash__(self) -> int:
+        return hash(self._content)
+
+
+@dataclass(frozen=True)
+class Counted(Definition):
+    """f depends only on how often each outcome occurs."""
+
+    def argument(self, sequence: Sequence[Any]) -> Counter[Any]:
+        return Counter(sequence)
+
+    def _counters(self, counts: Array) -> Iterable[Counter[Any]]:
+        for row in counts.tolist():
+            counter: Counter[Any] = Counter.__new__(Counter)  # Counter() itself is slow
+            dict.update(counter, [p for p in zip(self.source.support, row, strict=True) if p[1]])
+            yield counter
+
+    def evaluate(self, rows: Array) -> Ratios:
+        size, k = len(rows), len(self.source)
+        if k > self.n:
+            return super().evaluate(rows)
+        counts = np.bincount((rows + k * np.arange(size)[:, None]).ravel(), minlength=size * k)
+        leaves, values = self.tabulate(self._counters(counts.reshape(size, k)))
+        return values[leaves]
+
+    @property
+    def runs(self) -> int:
+        return _multisets(len(self.source), self.n)
+
+    def build(self) -> Graph:
+        k, n, count = len(self.source), self.n, self.runs
+        what, instead = f"Counting {k} outcomes over {n:,} blocks", "use a machine, or sample"
+        check("calls", count, what, instead)
+        size = 4 * k * _multisets(k + 1, n) + 48 * k * count + LAYER_BYTES * n
+        check("memory", size, what, instead)
+        # A node is its tail sums: how many blocks lie past each outcome. In lexicographic order
+        # every layer is a head of the next, so one table of children serves them all.
+        falling = chain.from_iterable(combinations_with_replacement(range(n, -1, -1), k - 1))
+        tails = np.fromiter(falling, np.int32, count * (k - 1)).reshape(count, k - 1)[::-1]
+        children = np.empty((k, count), np.intp)
+        children[0], jumps = np.arange(count), np.ones(n + 1, np.intp)
+        for d in range(k - 1, 0, -1):
+            children[d], jumps = jumps.take(tails[:, d - 1]), jumps.cumsum()
+        children = children.cumsum(axis=0)
+        blocks = Blocks.of(self.source)
+        drafts = [Draft(children[:, : _multisets(k, i)], blocks) for i in range(n)]
+        counters = self._counters(-np.diff(tails, axis=1, prepend=n, append=0))
+        leaves, values = self.tabulate(track(counters, count, "running f"))
+        return merge(self.source.support, drafts, leaves, values)
+
+
+def _multisets(kinds: int, size: int) -> int:
+    """How many multisets there are, or a huge number below that."""
+    return math.comb(size + kinds - 1, min(size, kinds - 1, 512))

@@ -1,0 +1,166 @@
+"""Finite distributions: integer weights over one total."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+from flint import fmpq
+
+from exact.errors import brief, listed, require_function, wrong
+from exact.numbers import Number, rational, read, show
+
+if TYPE_CHECKING:
+    from sympy import Rational
+
+
+class Immutable:
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+
+def as_outcome(value: Any) -> Hashable:
+    try:
+        hash(value)
+    except TypeError:
+        raise wrong("an outcome", "hashable: use a tuple for a list or array", value) from None
+    if isinstance(value, np.integer | np.bool_ | np.str_):  # numpy's would overflow inside f
+        value = value.item()
+    elif type(value) is tuple:
+        value = tuple(map(as_outcome, value))
+    outcome: Hashable = value
+    return outcome
+
+
+def _weights(name: str, masses: Mapping[Any, Number]) -> tuple[dict[Hashable, int], int]:
+    """The positive masses as integers, and their common denominator."""
+    if not hasattr(masses, "items"):
+        raise wrong(name, "a mapping from outcomes to numbers (for a list, use uniform)", masses)
+    exact: dict[Hashable, fmpq] = {}
+    for key, mass in masses.items():
+        outcome, number = as_outcome(key), read(f"each of the {name}", mass)
+        if number < 0:
+            raise wrong(f"the mass of {brief(outcome)}", "at least 0", mass)
+        if number:
+            exact[outcome] = exact.get(outcome, 0) + number
+    if not exact:
+        raise wrong(name, "positive for at least one outcome", masses)
+    common = math.lcm(*{int(number.q) for number in exact.values()})
+    return {outcome: int((number * common).p) for outcome, number in exact.items()}, common
+
+
+class Distribution(Immutable, Mapping[Any, "Rational"]):
+    """A mapping from hashable outcomes to exact probabilities.
+
+    Outcomes of probability 0 are left out of the support, which keeps the order given.
+
+    >>> Distribution({"heads": 0.06, "tails": "47/50"})["heads"]
+    3/50
+    """
+
+    support: tuple[Any, ...]
+    weights: tuple[int, ...]
+    total: int
+
+    def __init__(self, probabilities: Mapping[Any, Number]) -> None:
+        weights, common = _weights("probabilities", probabilities)
+        if sum(weights.values()) != common:
+            raise ValueError(
+                f"probabilities must sum to 1; got {show(fmpq(sum(weights.values()), common))}. "
+                "Distribution.from_weights scales them for you."
+            )
+        self._fill(weights)
+
+    def _fill(self, weights: Mapping[Any, int]) -> None:
+        common = math.gcd(*weights.values())
+        reduced = tuple(weight // common for weight in weights.values())
+        vars(self).update(support=tuple(weights), weights=reduced, total=sum(reduced))
+
+    @staticmethod
+    def _of(weights: Mapping[Any, int]) -> Distribution:
+        """From positive integer weights that need no checking."""
+        made = object.__new__(Distribution)
+        made._fill(weights)
+        return made
+
+    @staticmethod
+    def from_weights(weights: Mapping[Any, Number]) -> Distribution:
+        """Probabilities in proportion to the weights."""
+        return Distribution._of(_weights("weights", weights)[0])
+
+    @staticmethod
+    def uniform(items: Iterable[Any]) -> Distribution:
+        """One item at random. The masses of repeated items add."""
+        counts = Counter(map(as_outcome, listed("items", items)))
+        if not counts:
+            raise wrong("items", "at least one outcome", items)
+        return Distribution._of(counts)
+
+    @cached_property
+    def position(self) -> Mapping[Any, int]:
+        """Each outcome's place in the support."""
+        return {outcome: place for place, outcome in enumerate(self.support)}
+
+    def mass(self, outcome: Any) -> fmpq:
+        """`self[outcome]` in the engine's own number type."""
+        place = self.position.get(outcome)
+        return fmpq(0 if place is None else self.weights[place], self.total)
+
+    def __getitem__(self, outcome: Any) -> Rational:
+        """The outcome's probability: 0 outside the support."""
+        return rational(self.mass(as_outcome(outcome)))
+
+    def __contains__(self, outcome: object) -> bool:
+        return as_outcome(outcome) in self.position
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.support)
+
+    def __len__(self) -> int:
+        return len(self.support)
+
+    def _weighted(self) -> Iterator[tuple[Any, int]]:
+        return zip(self.support, self.weights, strict=True)
+
+    def expect(self, function: Callable[[Any], Number]) -> Rational:
+        """The mean of a function of the outcome. For an event, its probability."""
+        require_function("function", function)
+        terms = (read("the function's value", function(x)) * w for x, w in self._weighted())
+        return rational(sum(terms, fmpq(0)) / self.total)
+
+    def map(self, function: Callable[[Any], Hashable]) -> Distribution:
+        """The distribution of a function of the outcome."""
+        require_function("function", function)
+        weights: Counter[Hashable] = Counter()
+        for outcome, weight in self._weighted():
+            weights[as_outcome(function(outcome))] += weight
+        return Distribution._of(weights)
+
+    def given(self, event: Callable[[Any], object]) -> Distribution:
+        """The distribution conditioned on an event."""
+        require_function("event", event)
+        weights = {outcome: weight for outcome, weight in self._weighted() if event(outcome)}
+        if not weights:
+            raise ValueError("the condition must have positive probability; got probability 0")
+        return Distribution._of(weights)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution):
+            return NotImplemented
+        return self is other or dict(self._weighted()) == dict(other._weighted())
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._weighted()))
+
+    def __repr__(self) -> str:
+        shown = [f"{brief(x)}: '{show(self.mass(x))}'" for x in islice(self, 8)]
+        more = f", ... {len(self):,} outcomes in all" if len(self) > len(shown) else ""
+        return f"Distribution({{{', '.join(shown)}{more}}})"

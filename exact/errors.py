@@ -1,0 +1,58 @@
+"""Error messages in one pattern: the argument, what it must be, and what it was."""
+
+import reprlib
+from collections.abc import Iterable, Mapping, Set
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from flint import fmpz
+
+
+class _Brief(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxtuple = self.maxlist = 32
+        self.maxdict = 8
+        self.maxstring = self.maxother = 120
+
+    def repr_int(self, x: int, level: int) -> str:
+        text = str(fmpz(x))  # free of Python's limit on digits
+        return text if len(text) <= 40 else f"{text[:12]}...({len(text):,} digits)"
+
+
+brief = _Brief().repr
+
+
+def wrong(name: str, must_be: str, value: object) -> ValueError:
+    return ValueError(f"{name} must be {must_be}; got {brief(value)}")
+
+
+def require_type(name: str, value: object, kind: type | tuple[type, ...], must_be: str) -> None:
+    if not isinstance(value, kind):
+        raise wrong(name, must_be, value)
+
+
+def require_function(name: str, value: object) -> None:
+    if not callable(value):
+        raise wrong(name, "a function", value)
+
+
+def listed(name: str, items: Any, *, ordered: bool = False) -> tuple[Any, ...]:
+    """The items of any collection, with numpy's and pandas' scalars made plain."""
+    if hasattr(items, "tolist"):
+        items = items.tolist()
+    if not isinstance(items, Iterable) or (ordered and isinstance(items, Set | Mapping)):
+        raise wrong(name, "a sequence" if ordered else "a collection", items)
+    return tuple(items)
+
+
+def optional(module: str, extra: str) -> ModuleType:
+    """Import a module that comes with one of the package's extras."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"{module} comes with ptamper's '{extra}' extra: "
+            f"run pip install '.[{extra}]' in the checkout"
+        ) from error

@@ -1,0 +1,127 @@
+"""The layered graph that every objective becomes. Layer i holds the prefixes of length i."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exact.distribution import Distribution
+from exact.integers import Array, Ints
+from exact.ratios import Ratios
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """The honest distribution of the next block: one column for all nodes, or one for each."""
+
+    weights: Ratios
+    even: bool = False  # uniform, so that weighing needs no multiplication
+
+    @staticmethod
+    def of(distribution: Distribution) -> Blocks:
+        weights = Ratios(Ints.of(distribution.weights), fmpq(1, distribution.total))
+        return Blocks(weights.reshape(-1, 1), distribution.total == len(distribution))
+
+    @property
+    def varies(self) -> bool:
+        return self.weights.shape[1] > 1
+
+    def at(self, nodes: Array) -> Blocks:
+        return Blocks(self.weights[:, nodes]) if self.varies else self
+
+    def weigh(self, x: Ratios) -> Ratios:
+        """D(d) x(d), for x with a row for each block d."""
+        return x * self.weights.scale if self.even else x * self.weights
+
+    def mean(self, x: Ratios) -> Ratios:
+        return self.weigh(x).sum()
+
+    def first_best(self, x: Ratios) -> Array:
+        """The first block in the support at which x is largest."""
+        best, possible = x.argmax(), self.weights.top.array != 0
+        if possible.all():
+            return best
+        is_possible = np.take_along_axis(possible, best[None], axis=0)[0]
+        return np.where(is_possible, best, possible.argmax(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """`children[d, node]` is the next layer's node after block d.
+
+    A block that a node cannot draw has the child of the first one that it can, so that a maximum
+    over all blocks is a maximum over the support.
+    """
+
+    children: Array
+    blocks: Blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    outcomes: tuple[Any, ...]
+    layers: tuple[Layer, ...]
+    values: Ratios  # f at the nodes after the last layer
+
+    @cached_property
+    def position(self) -> dict[Any, int]:
+        return {outcome: place for place, outcome in enumerate(self.outcomes)}
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A layer before merging. `children` is None in a tree, where they follow from position."""
+
+    children: Array | None
+    blocks: Blocks
+    kinds: Array | None = None  # equal for nodes whose blocks have one distribution
+
+
+def merge(
+    outcomes: tuple[Any, ...], drafts: Sequence[Draft], leaves: Array, values: Ratios
+) -> Graph:
+    """The graph in which nodes with equal futures are one. Leaf j has `values[leaves[j]]`."""
+    layers, ids, count = [], leaves, values.shape[0]
+    for draft in reversed(drafts):
+        tree = draft.children is None
+        children = ids.reshape(-1, len(outcomes)).T if tree else ids.take(draft.children)
+        ids, kept = _equal_columns(children, count, draft.kinds)
+        layers.append(Layer(children.take(kept, axis=1), draft.blocks.at(kept)))
+        count = len(kept)
+    return Graph(outcomes, tuple(reversed(layers)), values)
+
+
+def _equal_columns(rows: Array, base: int, kinds: Array | None) -> tuple[Array, Array]:
+    """Number the distinct columns of digits below `base`, and find one of each."""
+    keys, bound = (rows[0], base) if kinds is None else (kinds, int(kinds.max()) + 1)
+    for row in rows[1:] if kinds is None else rows:
+        if bound * base >= 2**63:
+            keys, bound = number_keys(keys, bound)
+        bound *= base
+        keys = np.multiply(keys, base, dtype=np.int32 if bound < 2**31 else np.int64)
+        keys += row
+    ids, count = number_keys(keys, bound)
+    kept = np.empty(count, np.intp)
+    kept[ids] = np.arange(len(ids))
+    return ids, kept
+
+
+def number_keys(keys: Array, bound: int) -> tuple[Array, int]:
+    """Replace keys below `bound` by their ranks among the distinct ones, and count those."""
+    if bound <= 4 * len(keys) + 1024:
+        present = np.zeros(bound, bool)
+        present[keys] = True
+        ranks = present.cumsum(dtype=np.int32)
+        return (ranks - 1).take(keys), int(ranks[-1])
+    order = keys.argsort(kind="stable")
+    ordered = keys.take(order)
+    ranks = np.zeros(len(keys), np.int32)
+    (ordered[1:] != ordered[:-1]).cumsum(out=ranks[1:])
+    ids = np.empty_like(ranks)
+    ids[order] = ranks
+    return ids, int(ranks[-1]) + 1

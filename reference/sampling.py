@@ -1,0 +1,145 @@
+"""Running the sampler: the choice of oracle, seeds, and parallel batches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from exact import Objective, TooLarge, limits, progress_bars
+from exact.chance import Random
+from exact.errors import require_type, wrong
+from exact.integers import Array
+from exact.limits import check, current, track
+from exact.numbers import whole
+from reference.attacks import BestAttack
+from reference.biasing import Variation
+from reference.oracles import Estimates, Exact, Oracle, Rollouts
+from reference.processes import AnyAttack, prepared
+from reference.sampler import Batch, run
+
+Seed = int | np.integer[Any] | np.random.Generator | np.random.SeedSequence | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Draws:
+    """Arrays of shape (size, n), and the runs of f that the attack made."""
+
+    sequences: Array
+    tampered: Array  # the adversary had a turn here
+    changed: Array  # the block is not the honest one
+    runs: int
+
+    def __repr__(self) -> str:
+        size, n = self.sequences.shape
+        return f"<Draws: {size:,} sequences of {n:,} blocks, {self.runs:,} runs of f>"
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise wrong("rng", "a seed of at least 0, or a numpy Generator", rng) from None
+
+
+def in_parallel(function: Any, tasks: list[Any], n_jobs: int | None, label: str) -> list[Any]:
+    """`function(*task)` for each task, in order. `n_jobs` is joblib's."""
+    if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
+        raise wrong("n_jobs", "a number of workers, or -1 for all", n_jobs)
+    if n_jobs in (None, 1):
+        return [function(*task) for task in track(tasks, len(tasks), label)]
+    from joblib import Parallel, delayed
+
+    allowed = asdict(current())
+
+    def numbered(j: int, task: Any) -> tuple[int, Any]:
+        with limits(**allowed):
+            return j, function(*task)
+
+    pool = Parallel(n_jobs, return_as="generator_unordered")
+    done = dict(track(pool(delayed(numbered)(*job) for job in enumerate(tasks)), len(tasks), label))
+    return [done[j] for j in range(len(tasks))]
+
+
+def _cheaper_oracle(attack: Variation, f: Objective, size: int) -> Oracle:
+    """The engine or rollouts, whichever runs f less. The cache of f plays no part."""
+    rollouts, runs = int(Rollouts.cost(attack, f.n) * size), f.definition.runs
+    try:
+        if runs is None:  # a machine: its steps are the cost, and a rollout takes n of them
+            with limits(calls=min(current().calls, rollouts * f.n)):
+                Objective.of(f.definition).graph  # noqa: B018
+        elif runs > rollouts or not f.definition.is_repeatable():
+            return Rollouts()
+        f.centred_averages  # noqa: B018
+    except TooLarge:
+        return Rollouts()
+    return Exact()
+
+
+def _dtype(outcomes: Iterable[Any]) -> type:
+    kinds = {int if type(x) is int and abs(x) < 2**31 else type(x) is int or type(x) for x in outcomes}
+    return next((kind for kind in (int, bool, float) if kinds == {kind}), object)
+
+
+def _joined(parts: list[Array]) -> Array:
+    return (parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)).T
+
+
+def play(
+    attack: AnyAttack,
+    f: Objective,
+    size: int = 1,
+    *,
+    rng: Seed = None,
+    oracle: Oracle | None = None,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> Draws:
+    """`sample`, with the positions that were tampered with and the number of runs of f."""
+    attack, size = prepared(attack, f), whole("size", size)
+    if oracle is not None:
+        require_type("oracle", oracle, (Exact, Rollouts, Estimates), "Rollouts(), Exact() or Estimates(e)")
+        require_type("attack", attack, Variation, "PTam or PRes, to use an oracle")
+    check("memory", 11 * size * f.n, f"{size:,} sequences of {f.n:,} blocks", "sample in parts")
+    seeds = np.random.SeedSequence(generator(rng).integers(2**63, size=4).tolist())
+    with progress_bars(progress):
+        oracle = oracle or (_cheaper_oracle(attack, f, size) if isinstance(attack, Variation) else Exact())
+        on_graph = isinstance(attack, BestAttack | Variation) and isinstance(oracle, Exact)
+        # The batches depend on the size alone, so that any number of jobs gives the same draws.
+        rows = 2**17 if on_graph else min(max(-(-size // 16), 16), 8192)
+        sizes = [min(rows, size - done) for done in range(0, size, rows)] or [0]
+        sources = zip(sizes, map(Random, seeds.spawn(len(sizes))), strict=True)
+        tasks = [(attack, f, oracle, *source) for source in sources]
+        batches: list[Batch] = in_parallel(run, tasks, 1 if on_graph else n_jobs, "sampling")
+    dtype = _dtype(x for batch in batches for x in batch.outcomes)
+    sequences, done = np.empty((f.n, size), dtype), 0
+    for batch, count in zip(batches, sizes, strict=True):
+        outcomes = np.fromiter(batch.outcomes, dtype, len(batch.outcomes))
+        for row, blocks in zip(sequences, batch.blocks, strict=True):
+            outcomes.take(blocks, out=row[done : done + count], mode="wrap")
+        done += count
+    runs = sum(batch.runs for batch in batches)
+    if on_graph and isinstance(attack, Variation):
+        runs = f.definition.runs or 0
+    tampered, changed = _joined([b.tampered for b in batches]), _joined([b.changed for b in batches])
+    return Draws(sequences.T, tampered, changed, runs)
+
+
+def sample(
+    attack: AnyAttack,
+    f: Objective,
+    size: int = 1,
+    *,
+    rng: Seed = None,
+    oracle: Oracle | None = None,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> Array:
+    """Attacked sequences, as an array of outcomes of shape (size, n).
+
+    By default PTam and PRes use the engine or rollouts, whichever runs f less. Both give exactly
+    the ideal law.
+    """
+    return play(attack, f, size, rng=rng, oracle=oracle, n_jobs=n_jobs, progress=progress).sequences
