@@ -46,7 +46,9 @@ class Dice:
     def marks(self) -> Array:
         """The leading bits of each edge."""
         span = 256**self.dtype.itemsize
-        return (self.edges * span).floor().array.astype(np.int64).clip(0, span - 1).astype(self.dtype)
+        return (
+            (self.edges * span).floor().array.astype(np.int64).clip(0, span - 1).astype(self.dtype)
+        )
 
 
 class Source(ABC):

@@ -126,5 +126,7 @@ class Process(ABC):
             ratio = flow[first]
             if (flow.top.array != ratio.top.array[ids]).any():
                 return None
-        pairs = set(zip(self.graph.values[self.leaves(states)].tolist(), ratio.tolist(), strict=True))
+        pairs = set(
+            zip(self.graph.values[self.leaves(states)].tolist(), ratio.tolist(), strict=True)
+        )
         return dict(pairs) if len(dict(pairs)) == len(pairs) else None

@@ -71,7 +71,9 @@ def _objection(threat: Threat, kernel: Kernel, honest: list[fmpq]) -> str | None
         if sum(changes[d, e] for e in kernel if e != d) > threat.chance:
             return "it changes a block with probability above p"
         resets = {changes[d, e] / honest[e] for e in kernel if e != d}
-        if isinstance(threat, Resetting) and (len(resets) > 1 or max(resets, default=0) > threat.chance):
+        if isinstance(threat, Resetting) and (
+            len(resets) > 1 or max(resets, default=0) > threat.chance
+        ):
             return "it does more than draw the block again with probability p"
         blind = {changes[other, d] for other in kernel if other != d}
         if isinstance(threat, WeakBudget) and len(blind) > 1:

@@ -109,13 +109,17 @@ class Estimates:
 
         return ceiling(10 * log(2 / self.epsilon) / self.epsilon**2)
 
-    def _estimate(self, walk: BlindWalk, source: Source, rows: Array, blocks: Array | None) -> Ratios:
+    def _estimate(
+        self, walk: BlindWalk, source: Source, rows: Array, blocks: Array | None
+    ) -> Ratios:
         check("calls", self.runs, "One estimate", "use a larger epsilon, or Rollouts()")
         total, at_once = Ratios.of(np.zeros(len(rows), int)), 2**20 // (len(rows) * walk.f.n) + 1
         for done in range(0, self.runs, at_once):
             count = min(at_once, self.runs - done)
             candidates = None if blocks is None else np.tile(blocks, count)
-            total += walk.rollouts(source, np.tile(rows, count), candidates).reshape(count, -1).sum()
+            total += (
+                walk.rollouts(source, np.tile(rows, count), candidates).reshape(count, -1).sum()
+            )
         return walk.f.centred(total / self.runs)
 
     def judge(self, attack: Variation, walk: BlindWalk) -> Judge:
@@ -125,7 +129,10 @@ class Estimates:
             if first:
                 prefixes.append((rows, self._estimate(walk, source, rows, None)))
             estimated, averages = prefixes[0]
-            a, b = averages[estimated.searchsorted(rows)], self._estimate(walk, source, rows, blocks)
+            a, b = (
+                averages[estimated.searchsorted(rows)],
+                self._estimate(walk, source, rows, blocks),
+            )
             coins = Dice.coins(attack.rejection(read("p", attack.p), a, b))
             return source.toss(coins, np.arange(len(rows)))
 
@@ -139,7 +146,12 @@ def efficient(attack: Variation, n: int, loss: Number) -> tuple[Variation, Estim
     2(k + 1)n epsilon more for estimates that fail.
     """
     require_type("attack", attack, Variation, "PTam or PRes")
-    p, blocks, allowed, k = attack.p, whole("n", n, least=1), rational(read("loss", loss)), attack.rounds
+    p, blocks, allowed, k = (
+        attack.p,
+        whole("n", n, least=1),
+        rational(read("loss", loss)),
+        attack.rounds,
+    )
     if allowed <= 0:
         raise wrong("loss", "above 0", loss)
     if k is None:

@@ -83,7 +83,10 @@ class _Best(Attacked):
         return states // (self.start + 1)
 
     def kernel(self, i: int, states: Array) -> Step:
-        threat, layer = self.attack.threat, with_budget(self.graph.layers[i], states, self.start + 1)
+        threat, layer = (
+            self.attack.threat,
+            with_budget(self.graph.layers[i], states, self.start + 1),
+        )
         move, k = self.attack.moves[i].take(states, axis=1), len(layer.children)
         check("memory", 64 * k * move.size, "The best adversary's step laws", "sample")
         honest, children = np.arange(k)[:, None], layer.children
@@ -108,7 +111,10 @@ class _Own(Attacked):
         self.numbers: list[dict[Any, int]] = [{first: 0}] + [{} for _ in range(f.n)]
         self.found: list[list[Any]] = [[(*first, ())]] + [[] for _ in range(f.n)]
         if attack.start == () and attack.step is Attack.step:
-            what, instead = "Following every prefix", "give the attack a start and a step, or sample"
+            what, instead = (
+                "Following every prefix",
+                "give the attack a start and a step, or sample",
+            )
             check("memory", 1000 * self.count(), what, instead)
 
     def leaves(self, states: Array) -> Array:
@@ -133,7 +139,10 @@ class _Own(Attacked):
             node, memory, left, prefix = self.found[i][state]
             honest = self.f.distribution(() if self.f.is_product else prefix)
             for block in honest:
-                d, reply = graph.position[block], self.attack.reply(prefix, memory, block, left, honest)
+                d, reply = (
+                    graph.position[block],
+                    self.attack.reply(prefix, memory, block, left, honest),
+                )
                 law[d, d, s] += 1 if reply is None else 1 - chance
                 for played in reply or ():
                     move = graph.position[played] + k * threat.charges(block, played)

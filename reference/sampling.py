@@ -79,7 +79,9 @@ def _cheaper_oracle(attack: Variation, f: Objective, size: int) -> Oracle:
 
 
 def _dtype(outcomes: Iterable[Any]) -> type:
-    kinds = {int if type(x) is int and abs(x) < 2**31 else type(x) is int or type(x) for x in outcomes}
+    kinds = {
+        int if type(x) is int and abs(x) < 2**31 else type(x) is int or type(x) for x in outcomes
+    }
     return next((kind for kind in (int, bool, float) if kinds == {kind}), object)
 
 
@@ -100,12 +102,16 @@ def play(
     """`sample`, with the positions that were tampered with and the number of runs of f."""
     attack, size = prepared(attack, f), whole("size", size)
     if oracle is not None:
-        require_type("oracle", oracle, (Exact, Rollouts, Estimates), "Rollouts(), Exact() or Estimates(e)")
+        require_type(
+            "oracle", oracle, (Exact, Rollouts, Estimates), "Rollouts(), Exact() or Estimates(e)"
+        )
         require_type("attack", attack, Variation, "PTam or PRes, to use an oracle")
     check("memory", 11 * size * f.n, f"{size:,} sequences of {f.n:,} blocks", "sample in parts")
     seeds = np.random.SeedSequence(generator(rng).integers(2**63, size=4).tolist())
     with progress_bars(progress):
-        oracle = oracle or (_cheaper_oracle(attack, f, size) if isinstance(attack, Variation) else Exact())
+        oracle = oracle or (
+            _cheaper_oracle(attack, f, size) if isinstance(attack, Variation) else Exact()
+        )
         on_graph = isinstance(attack, BestAttack | Variation) and isinstance(oracle, Exact)
         # The batches depend on the size alone, so that any number of jobs gives the same draws.
         rows = 2**17 if on_graph else min(max(-(-size // 16), 16), 8192)
@@ -123,7 +129,10 @@ def play(
     runs = sum(batch.runs for batch in batches)
     if on_graph and isinstance(attack, Variation):
         runs = f.definition.runs or 0
-    tampered, changed = _joined([b.tampered for b in batches]), _joined([b.changed for b in batches])
+    tampered, changed = (
+        _joined([b.tampered for b in batches]),
+        _joined([b.changed for b in batches]),
+    )
     return Draws(sequences.T, tampered, changed, runs)
 
 

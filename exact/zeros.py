@@ -1,0 +1,56 @@
+"""Robust risks of conjunctions under a product, from the counts of zeros in three groups of bits:
+those that both use, those of h alone, and those of c alone.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+from flint import fmpq, fmpq_poly
+
+
+def _zeros(ones: Sequence[fmpq], group: Iterable[int], most: int) -> list[fmpq]:
+    """Pr[j zeros in the group], for j up to `most`."""
+    factors = [
+        fmpq_poly([q, 1 - q]) ** times for q, times in Counter(ones[v] for v in group).items()
+    ]
+    factors.append(fmpq_poly([1]))
+    while len(factors) > 1:
+        factors = [*factors[2:], factors[0].mul_low(factors[1], most + 1)]
+    return [factors[0][j] for j in range(most + 1)]
+
+
+def _groups(
+    h: frozenset[int], c: frozenset[int], ones: Sequence[fmpq], radius: int
+) -> list[list[fmpq]]:
+    return [_zeros(ones, group, min(radius, len(h | c) + 1)) for group in (h & c, h - c, c - h)]
+
+
+def exact_in_ball(h: frozenset[int], c: frozenset[int], ones: Sequence[fmpq], radius: int) -> fmpq:
+    """To make h alone true, set the shared zeros and h's own, and clear a bit of c's own if it
+    has no zero. Likewise for c alone.
+    """
+    shared, a, b = _groups(h, c, ones, radius)
+    can_h, can_c = int(bool(c - h)), int(bool(h - c))
+    some_a, some_b = ([total - x[0] for total in accumulate(x)] for x in (a, b))  # Pr[1..t zeros]
+    risk = fmpq(0)
+    for t, chance in enumerate(reversed(shared)):  # t flips are left after the shared zeros
+        within = a[0] * (1 - b[0]) + b[0] * (1 - a[0])  # they already disagree
+        within += a[0] * b[0] * int(t >= 1 and h != c)
+        by_h, by_c = can_h * some_a[t], can_c * some_b[t]
+        within += by_h * (1 - b[0]) + by_c * (1 - a[0]) - by_h * by_c
+        risk += chance * within
+    return risk
+
+
+def constant_in_ball(
+    h: frozenset[int], c: frozenset[int], ones: Sequence[fmpq], radius: int
+) -> fmpq:
+    """Where c holds, h must be made false. Elsewhere h must be made true."""
+    shared, a, b = _groups(h, c, ones, radius)
+    at_most, positive = list(accumulate(a)), shared[0] * b[0]
+    can_fall = fmpq(1) if h and radius else 1 - a[0]
+    can_rise = sum((x * y for x, y in zip(shared, reversed(at_most), strict=True)), fmpq(0))
+    return positive * can_fall + can_rise - positive * at_most[-1]

@@ -1,0 +1,1 @@
+"""The built-in claims, a module for each area of the papers."""

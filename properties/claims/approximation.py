@@ -1,0 +1,370 @@
+"""Appendix A.3: estimated partial averages, and the cut. f is in [-1, 1].
+
+A `-sharp` claim is this project's own, tighter form of a printed bound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from flint import fmpq, fmpz_poly
+from hypothesis import strategies as st
+
+from exact.certified import ceiling
+from exact.numbers import read
+from properties import Check, Proof, at_most, claim, equal, for_all, strategies, true
+from properties.claims.common import (
+    SIGNED,
+    Prefix,
+    Q,
+    between,
+    boolean_functions,
+    exp,
+    log,
+    ratio,
+    step_laws,
+    symbols,
+)
+from reference import (
+    Distribution,
+    Estimates,
+    Objective,
+    PRes,
+    PTam,
+    Variation,
+    analyze,
+    efficient,
+    partial_average,
+    variation,
+)
+
+F, P = strategies.objectives(bounds=SIGNED), strategies.probabilities()
+UNIT, SIGNED_UNIT, CUTS = strategies.rationals(), strategies.rationals(-1, 1), st.integers(1, 4)
+OURS = "this project's form of "
+
+
+def tail(weights: list[int], runs: int, eps: Any) -> Any:
+    """Pr[the mean of `runs` draws misses by eps or more], for evenly spaced values in [-1, 1]."""
+    steps, ways = len(weights) - 1, (fmpz_poly(weights) ** runs).coeffs()
+    mean, miss = fmpq(sum(j * w for j, w in enumerate(weights)), sum(weights)), read("eps", eps)
+    far = sum(
+        count for j, count in enumerate(ways) if 2 * abs(fmpq(j, runs) - mean) >= miss * steps
+    )
+    return Q(fmpq(far, sum(weights) ** runs))
+
+
+ESTIMATE: dict[str, Any] = {
+    "weights": st.lists(st.integers(1, 9), min_size=2, max_size=3),
+    "eps": st.integers(3, 20).map(lambda j: Q(fmpq(23 - j, 20))),
+    "tries": 40,
+}
+
+
+@claim("lemma-24", where="Lemma 24", **ESTIMATE)
+def lemma_24(weights: list[int], eps: Any) -> Iterator[Check]:
+    """The mean of 10 ln(2/eps) / eps^2 runs misses by eps or more with probability at most eps."""
+    runs = Estimates(eps).runs
+    yield at_most(tail(weights, runs, eps), eps, "tail")
+    yield true(at_most(2 / eps, exp(runs * eps**2 / 10)).holds, "enough runs")
+    yield true(at_most(exp((runs - 1) * eps**2 / 10), 2 / eps).holds, "no more runs than that")
+
+
+@claim("lemma-24-sharp", where=OURS + "Lemma 24", **ESTIMATE)
+def lemma_24_sharp(weights: list[int], eps: Any) -> Check:
+    """A fifth of those runs is enough."""
+    return at_most(tail(weights, ceiling(2 * log(2 / eps) / eps**2), eps), eps)
+
+
+def clamp(x: Any) -> Any:
+    return max(-1, min(1, x))
+
+
+def slope(kind: type[Variation], p: Any) -> Any:
+    return p if kind is PRes else 1 - p
+
+
+def _printed(s: Any, eps: Any) -> Any:
+    return 3 * eps
+
+
+def _sharp(s: Any, eps: Any) -> Any:
+    return (1 + s) * eps / (2 + s * eps)
+
+
+def _moves(kind: type[Variation], bound: Any, statement: str, name: str, where: str) -> Any:
+    """Declare that eps-close answers move a rejection probability by at most `bound`."""
+
+    def proof() -> Proof:
+        p, eps, a, b, a2, b2 = symbols("p eps a b a2 b2")
+        moved = kind.rejection(p, a, b) - kind.rejection(p, a2, b2)
+        return for_all(
+            "the bound, for all p and eps and all pairs of eps-close answers in [-1, 1]",
+            at_most(moved, bound(slope(kind, p), eps)),
+            [
+                p > 0,
+                p < 1,
+                eps >= 0,
+                *between(-1, 1, a, b, a2, b2),
+                *between(-eps, eps, a - a2, b - b2),
+            ],
+        )
+
+    def moves(p: Any, eps: Any, a: Any, b: Any, off_a: Any, off_b: Any) -> Check:
+        estimated = kind.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
+        return at_most(abs(kind.rejection(p, a, b) - estimated), bound(slope(kind, p), eps))
+
+    moves.__doc__ = statement
+    answers = dict.fromkeys(("a", "b", "off_a", "off_b"), SIGNED_UNIT)
+    return claim(name, where=where, proof=proof, p=P, eps=P, **answers)(moves)  # type: ignore[arg-type]
+
+
+_BY = "Answers within eps move {}'s rejection probability by at most {}."
+lemma_25 = _moves(PRes, _printed, _BY.format("p-Res", "3 eps"), "lemma-25", "Lemma 25")
+lemma_25_sharp = _moves(
+    PRes,
+    _sharp,
+    _BY.format("p-Res", "(1 + p) eps / (2 + p eps)"),
+    "lemma-25-sharp",
+    OURS + "Lemma 25",
+)
+lemma_31 = _moves(PTam, _printed, _BY.format("p-Tam", "3 eps"), "lemma-31", "Lemma 31")
+lemma_31_sharp = _moves(
+    PTam,
+    _sharp,
+    _BY.format("p-Tam", "(2 - p) eps / (2 + (1 - p) eps)"),
+    "lemma-31-sharp",
+    OURS + "Lemma 31",
+)
+
+
+def _variations(D: Distribution, rho: Any, other: Any, p: Any, k: int) -> tuple[Any, Any]:
+    """The largest ratio between two variations of D, and the distance of their acceptances."""
+
+    def masses(accept: Any) -> list[Any]:
+        return [variation(p, accept[d], 1 - D.expect(accept.__getitem__), k) for d in D]
+
+    return max(map(ratio, masses(rho), masses(other))), max(abs(rho[d] - other[d]) for d in D)
+
+
+def _prove_lemma_27() -> Iterator[Proof]:
+    p, eps, x, y, c, e = symbols("p eps x y c e")
+    for k in 1, 2:
+        yield for_all(
+            f"k = {k}: the sharp form, for acceptances x, y and mean rejections c, e within eps",
+            at_most(variation(p, x, c, k) - variation(p, y, e, k), p * k * (k + 3) / 2 * eps),
+            [p > 0, p < 1, *between(0, 1, x, y, c, e), *between(-eps, eps, x - y, c - e)],
+            partial=True,
+        )
+        yield for_all(
+            f"k = {k}: a variation has at least 1 - p times D's mass",
+            at_most(1 - p, variation(p, x, c, k)),
+            [p > 0, p < 1, *between(0, 1, x, c)],
+            partial=True,
+        )
+
+
+_ACCEPT = st.tuples(UNIT, UNIT, UNIT)
+VARIATIONS: dict[str, Any] = {
+    "D": strategies.distributions(), "rho": _ACCEPT, "other": _ACCEPT, "p": P, "k": CUTS,
+    "proof": _prove_lemma_27,
+}  # fmt: skip
+
+
+@claim("lemma-27", where="Lemma 27", **VARIATIONS)
+def lemma_27(D: Distribution, rho: Any, other: Any, p: Any, k: int) -> Iterator[Check]:
+    """Variations whose acceptances are within eps have ln ratio <= p / (1 - p) (k^2 + k) eps."""
+    largest, eps = _variations(D, rho, other, p, k)
+    yield at_most(log(largest), p / (1 - p) * (k**2 + k) * eps, "ln ratio")
+    failing = 1 - D.expect(rho.__getitem__)
+    yield equal(D.expect(lambda d: variation(p, rho[d], failing, k)), 1, "a variation has mass 1")
+
+
+@claim("lemma-27-sharp", where=OURS + "Lemma 27", **VARIATIONS)
+def lemma_27_sharp(D: Distribution, rho: Any, other: Any, p: Any, k: int) -> Check:
+    """They have ratio - 1 <= p / (1 - p) k (k + 3) / 2 eps."""
+    largest, eps = _variations(D, rho, other, p, k)
+    return at_most(largest - 1, p / (1 - p) * k * (k + 3) / 2 * eps)
+
+
+@st.composite
+def joint_pairs(draw: st.DrawFn) -> tuple[Objective, Distribution, Distribution]:
+    """A function, and any two joint distributions with its sequences as their support."""
+    f = draw(strategies.objectives(bounds=SIGNED, max_outcomes=2))
+    support = analyze(PTam(0), f).law()
+    X, Y = (Distribution.from_weights({z: draw(P) for z in support}) for _ in "XY")
+    return f, X, Y
+
+
+def _gap_and_ratio(f: Objective, X: Distribution, Y: Distribution) -> tuple[Any, Any]:
+    ours, theirs = step_laws(X), step_laws(Y)
+    return abs(X.expect(f) - Y.expect(f)), max(ratio(ours[z], theirs[z]) for z in ours)
+
+
+PAIRS: dict[str, Any] = {
+    "pair": joint_pairs(),
+    "trivial": lambda pair: pair[1] == pair[2] or not pair[0].variance,
+}
+
+
+@claim("lemma-28", where="Lemma 28", **PAIRS)
+def lemma_28(pair: tuple[Objective, Distribution, Distribution]) -> Check:
+    """If two joint distributions' step laws have ln ratio <= eps, their means of f differ by at
+    most e^(n eps) - 1.
+    """
+    gap, largest = _gap_and_ratio(*pair)
+    return at_most(gap, largest ** pair[0].n - 1)
+
+
+@claim("lemma-28-sharp", where=OURS + "Lemma 28", **PAIRS)
+def lemma_28_sharp(pair: tuple[Objective, Distribution, Distribution]) -> Check:
+    """They differ by at most 2 (L - 1) / (L + 1), where L = e^(n eps)."""
+    gap, largest = _gap_and_ratio(*pair)
+    return at_most(gap, 2 * (largest ** pair[0].n - 1) / (largest ** pair[0].n + 1))
+
+
+def _cut_ratio(f: Objective, p: Any, k: int) -> Any:
+    ideal, cut = (step_laws(analyze(attack, f).law()) for attack in (PTam(p), PTam(p, cut=k)))
+    return max(ratio(ideal[z], cut[z]) for z in ideal)
+
+
+def _prove_lemma_29() -> Iterator[Proof]:
+    p, a, b = symbols("p a b")
+    for k in 1, 2:
+        ideal, cut = (
+            variation(p, 1 - PTam.rejection(p, a, b), PTam.rejection(p, a, a), j) for j in (None, k)
+        )
+        bound = p / ((1 - p) * (2 - p) ** k)
+        yield for_all(
+            f"k = {k}: the sharp form, for all p, a and b",
+            [at_most(ideal / cut - 1, bound), at_most(cut / ideal - 1, bound)],
+            [p > 0, p < 1, *between(-1, 1, a, b)],
+            partial=True,
+        )
+
+
+@claim("lemma-29", where="Lemma 29", f=F, p=P, k=CUTS)
+def lemma_29(f: Objective, p: Any, k: int) -> Check:
+    """A cut at k changes each step law by ln ratio <= p / ((1 - p)^2 (2 - p)^(k - 1))."""
+    return at_most(log(_cut_ratio(f, p, k)), p / ((1 - p) ** 2 * (2 - p) ** (k - 1)))
+
+
+@claim(
+    "lemma-29-sharp", where=OURS + "Lemma 29", f=F, p=P, k=CUTS, proof=_prove_lemma_29,
+    exhaustive=boolean_functions(SIGNED, k=[2]),
+)  # fmt: skip
+def lemma_29_sharp(f: Objective, p: Any, k: int) -> Check:
+    """It changes each step law by ratio - 1 <= p / ((1 - p) (2 - p)^k)."""
+    return at_most(_cut_ratio(f, p, k) - 1, p / ((1 - p) * (2 - p) ** k))
+
+
+def _cut_loss(f: Objective, p: Any, k: int) -> Any:
+    return analyze(PTam(p), f).mean - analyze(PTam(p, cut=k), f).mean
+
+
+# The printed k grows as 1 / (1 - p), and an exact answer's digits grow with k.
+UP_TO_NINE_TENTHS = P.filter(lambda p: 10 * p <= 9)
+
+
+@claim("lemma-30", where="Lemma 30", f=F, p=UP_TO_NINE_TENTHS, eps=P)
+def lemma_30(f: Objective, p: Any, eps: Any) -> Check:
+    """With k = 1 - 2 ln((1 - p) eps) / ln(2 - p), the cut loses at most e^(n eps) - 1. Searched
+    for p up to 9/10.
+    """
+    k = 1
+    while (2 - p) ** (k - 1) * ((1 - p) * eps) ** 2 < 1:
+        k += 1
+    return at_most(_cut_loss(f, p, k), exp(f.n * eps) - 1)
+
+
+@claim(
+    "lemma-30-sharp",
+    where=OURS + "Lemma 30",
+    f=F,
+    p=P,
+    k=CUTS,
+    exhaustive=boolean_functions(SIGNED, k=[1]),
+)
+def lemma_30_sharp(f: Objective, p: Any, k: int) -> Check:
+    """For any k, the cut loses at most 2np / (2 - p)^k."""
+    return at_most(_cut_loss(f, p, k), 2 * f.n * p / (2 - p) ** k)
+
+
+def worst_oracle_mean(attack: Variation, f: Objective, eps: Any) -> Any:
+    """The least mean of f when an adversary picks every answer within eps, by backward induction.
+
+    A round's value is linear in its rejection probability, which is monotone in each answer, so
+    only the extremes matter. This oracle may even answer for the prefix afresh in every round.
+    """
+    p, miss, D = read("p", attack.p), read("eps", eps), f.distribution()
+
+    @cache
+    def answers(z: Prefix) -> list[Any]:
+        average = read("average", partial_average(f, z))
+        return [clamp(average - miss), clamp(average + miss)]
+
+    def value(z: Prefix) -> Any:
+        if len(z) == f.n:
+            return read("f", f(z))
+        after = {d: value((*z, d)) for d in D}
+        rejects = {
+            d: [attack.rejection(p, a, b) for a in answers(z) for b in answers((*z, d))] for d in D
+        }
+        honest = looping = sum(D.mass(d) * after[d] for d in D)
+        for _ in range(attack.rounds or 0):
+            looping = sum(
+                D.mass(d) * min((1 - r) * after[d] + r * looping for r in rejects[d]) for d in D
+            )
+        return (1 - p) * honest + p * looping
+
+    return Q(value(()))
+
+
+def _oracle_loss(ideal: Variation, attack: Variation, f: Objective, eps: Any) -> Any:
+    return analyze(ideal, f).mean - worst_oracle_mean(attack, f, eps)
+
+
+def _meets_wanted_loss(ideal: Variation, f: Objective, wanted: Any) -> Check:
+    attack, oracle = efficient(ideal, f.n, wanted)
+    failed = 2 * ((attack.rounds or 0) + 1) * f.n * oracle.epsilon
+    return at_most(_oracle_loss(ideal, attack, f, oracle.epsilon) + failed, wanted, "efficient()")
+
+
+@claim("efficient-p-res", where="Appendix A.3.1", f=F, p=P, eps=P)
+def efficient_p_res(f: Objective, p: Any, eps: Any) -> Iterator[Check]:
+    """Against the worst eps-oracle, p-Res loses at most (1 + 6p eps / (1 - p))^n - 1."""
+    yield at_most(
+        _oracle_loss(PRes(p), PRes(p), f, eps), (1 + 6 * p * eps / (1 - p)) ** f.n - 1, "loss"
+    )
+    yield equal(_oracle_loss(PRes(p), PRes(p), f, 0), 0, "a perfect oracle loses nothing")
+
+
+@claim("efficient-p-res-sharp", where=OURS + "Appendix A.3.1", f=F, p=P, eps=P)
+def efficient_p_res_sharp(f: Objective, p: Any, eps: Any) -> Iterator[Check]:
+    """It loses at most np (1 + p) eps, and `efficient` meets the loss that it is asked for."""
+    yield at_most(_oracle_loss(PRes(p), PRes(p), f, eps), f.n * p * (1 + p) * eps, "loss")
+    yield _meets_wanted_loss(PRes(p), f, eps)
+
+
+@claim("efficient-p-tam", where="Appendix A.3.2", f=F, p=P, eps=P, k=CUTS)
+def efficient_p_tam(f: Objective, p: Any, eps: Any, k: int) -> Iterator[Check]:
+    """Against the worst eps-oracle, k-cut p-Tam loses at most (1 + 3p (k^2 + k) eps / (1 - p))^n
+    - 1, and what Lemmas 28 and 29 allow the cut.
+    """
+    cut = PTam(p, cut=k)
+    by_oracle = (1 + 3 * p * (k**2 + k) * eps / (1 - p)) ** f.n - 1
+    by_cut = exp(f.n * p / ((1 - p) ** 2 * (2 - p) ** (k - 1))) - 1
+    yield at_most(_oracle_loss(PTam(p), cut, f, eps), by_oracle + by_cut, "loss")
+    yield equal(_oracle_loss(cut, cut, f, 0), 0, "a perfect oracle loses nothing")
+
+
+@claim("efficient-p-tam-sharp", where=OURS + "Appendix A.3.2", f=F, p=P, eps=P, k=CUTS)
+def efficient_p_tam_sharp(f: Objective, p: Any, eps: Any, k: int) -> Iterator[Check]:
+    """It loses at most npk (2 - p) eps + 2np / (2 - p)^k. For p up to 3/4, `efficient` is also
+    checked to meet the loss that it is asked for.
+    """
+    bound = f.n * p * k * (2 - p) * eps + 2 * f.n * p / (2 - p) ** k
+    yield at_most(_oracle_loss(PTam(p), PTam(p, cut=k), f, eps), bound, "loss")
+    if 4 * p <= 3:
+        yield _meets_wanted_loss(PTam(p), f, eps)

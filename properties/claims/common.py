@@ -1,0 +1,89 @@
+"""Scopes and small helpers that several areas use."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from flint import fmpq
+
+from exact.numbers import rational, read
+from properties import Scope, grid
+from reference import Distribution, Objective
+
+SIGNED = (-1, 1)
+COIN = Distribution.uniform([0, 1])
+SKEWED = Distribution({0: "1/3", 1: "2/3"})
+Prefix = tuple[Any, ...]
+
+
+def Q(value: Any) -> Any:
+    """An exact number, made when a claim runs so that listing claims does not load sympy."""
+    return rational(read("value", value))
+
+
+def symbols(names: str) -> Any:
+    import sympy
+
+    return sympy.symbols(names)
+
+
+def exp(x: Any) -> Any:
+    import sympy
+
+    return sympy.exp(x)
+
+
+def log(x: Any) -> Any:
+    import sympy
+
+    return sympy.log(x, evaluate=False) if x != 1 else sympy.Integer(0)
+
+
+def between(low: Any, high: Any, *values: Any) -> list[Any]:
+    return [premise for x in values for premise in (x >= low, x <= high)]
+
+
+def ratio(x: Any, y: Any) -> Any:
+    return max(x / y, y / x)
+
+
+def binomial_at_most(trials: int, q: Any, most: Any) -> Any:
+    counts = range(min(math.floor(most), trials) + 1)
+    return Q(sum(math.comb(trials, j) * q**j * (1 - q) ** (trials - j) for j in counts))
+
+
+def boolean_functions(bounds: tuple[int, int] = (0, 1), **axes: Any) -> Scope:
+    def functions() -> Iterator[Objective]:
+        for row in product(bounds, repeat=8):
+            yield Objective.from_table(SKEWED, [[row[:2], row[2:4]], [row[4:6], row[6:]]], bounds)
+
+    description = "all 256 two-valued f on 3 bits, D = (1/3, 2/3), p in {1/10, 3/4}"
+    description += "".join(f", {name} in {values}" for name, values in axes.items())
+    return grid(description, f=functions, p=lambda: [Q("1/10"), Q("3/4")], **axes)
+
+
+def honest_law(f: Objective) -> Distribution:
+    """The source's law, multiplied out without the engine's graph."""
+    masses: dict[Prefix, fmpq] = {(): fmpq(1)}
+    for _ in range(f.n):
+        laws = {z: f.distribution(z) for z in masses}
+        masses = {(*z, d): masses[z] * law.mass(d) for z, law in laws.items() for d in law}
+    return Distribution(masses)  # type: ignore[arg-type]
+
+
+def step_laws(law: Distribution) -> dict[Prefix, Any]:
+    """Pr[the last block of a prefix | the blocks before it]."""
+    mass: dict[Prefix, fmpq] = defaultdict(fmpq)
+    for z in law:
+        for i in range(len(z) + 1):
+            mass[z[:i]] += law.mass(z)
+    return {z: rational(mass[z] / mass[z[:-1]]) for z in mass if z}
+
+
+def prefixes(f: Objective) -> list[Prefix]:
+    """Every prefix of at least one block."""
+    return list(dict.fromkeys(z[:i] for z in honest_law(f) for i in range(1, f.n + 1)))

@@ -1,0 +1,179 @@
+"""Statements that are false as printed in the texts that we have. Later versions may mend them.
+
+Each is stated as printed, and passes only when the run recomputes its counterexample.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import reduce
+from operator import xor
+from typing import Any
+
+import numpy as np
+
+from properties import Check, Erratum, at_most, claim, equal, require
+from properties.claims.common import Q
+from reference import (
+    Distribution,
+    MonotoneConjunction,
+    PRes,
+    Problem,
+    ProductBits,
+    StrongBudget,
+    Threat,
+    WeakBudget,
+    exact_in_ball_risk,
+    failure,
+    is_trivial,
+    optimal,
+)
+
+TWO_POINTS = [{"second": "1/2", "n": 2, "p": "1/2"}, {"second": "1/4", "n": 10, "p": "1/2"}]
+
+
+def _theorem_15(threat: Threat, second: str, n: int) -> Check:
+    """Two points, and a hypothesis that is wrong on the second alone."""
+    problem = Problem(Distribution({(0, 0): 1 - Q(second), (1, 0): second}), [(0, 0), (0, 1)])
+    honest = problem.bad(n - math.floor(threat.p * n), 0).mean
+    return at_most(optimal(threat, problem.bad(n, 0)).mean, honest, "Pr[Bad]")
+
+
+@claim(
+    "theorem-15-as-printed",
+    where="Theorem 15 and Definition 14",
+    erratum=Erratum(
+        "Charge the budget for each intervention, whether or not it changes the block."
+    ),
+    cases=TWO_POINTS,
+)
+def theorem_15_as_printed(second: str, n: int, p: str) -> Check:
+    """Pr[Bad] <= beta(n - floor(pn)) against a weak adversary that pays only for changed blocks.
+    Here there are two points, and one hypothesis is wrong on the second, whose mass is given.
+    """
+    return _theorem_15(WeakBudget(p, charge="changes"), second, n)
+
+
+@claim(
+    "theorem-15-remark-as-printed",
+    where="The remark before Theorem 15",
+    erratum=Erratum("The history must stop at d_(i-1). With d_i, this is the strong adversary."),
+    cases=TWO_POINTS,
+)
+def theorem_15_remark_as_printed(second: str, n: int, p: str) -> Check:
+    """Theorem 15 holds even if the adversary sees the honest block d_i. The instance is the same."""
+    return _theorem_15(StrongBudget(p), second, n)
+
+
+@claim(
+    "theorem-16-rate-as-printed",
+    where="The proof of Theorem 16",
+    erratum=Erratum(
+        "Omega(p), since 1/k is about p. Also, play (1, 0): (0, 0) is not in the support."
+    ),
+    cases=[{"c": "1/2", "p": "1/4"}],
+)
+def theorem_16_rate_as_printed(c: str, p: str) -> Check:
+    """Every learner has eps + delta >= c/p, for a constant c. But with eps = 1 any learner has
+    delta = 0 under the best attack, so this fails at each p below c.
+    """
+    data = Distribution.uniform((x, 0) for x in range(1, int(1 / Q(p)) + 2))
+    fails = failure(
+        lambda _: lambda x: 1, data, int(1 / Q(p)), 1, strict=True, order_invariant=True
+    )
+    return at_most(Q(c) / Q(p), 1 + optimal(StrongBudget(p), fails).mean, "eps + delta")
+
+
+@claim(
+    "lemma-27-proof-as-printed",
+    where="The proof of Lemma 27",
+    erratum=Erratum("Sum from i = 0 to k - 1. The lemma stands."),
+    cases=[{"k": 1, "p": "1/2", "accept": "1/2"}],
+)
+def lemma_27_proof_as_printed(k: int, p: str, accept: str) -> Check:
+    """A variation's mass over D's is 1 - p + p ((1 - a)^k + the sum of rho (1 - a)^i for i from 1
+    to k - 1). With a constant rho = a, that must be 1.
+    """
+    a = Q(accept)
+    return equal(
+        1 - Q(p) + Q(p) * ((1 - a) ** k + sum(a * (1 - a) ** i for i in range(1, k))),
+        1,
+        "total mass",
+    )
+
+
+@claim(
+    "definition-23-as-printed",
+    where="Definition 23",
+    erratum=Erratum("Clamp the oracle's answers to [-1, 1]."),
+    cases=[{"p": "1/2", "a": "1", "b": "11/10"}],
+)
+def definition_23_as_printed(p: str, a: str, b: str) -> Check:
+    """Any answers within eps of the partial averages give p-Res a probability. Here f = 1, and
+    eps = 1/10.
+    """
+    return at_most(0, PRes.rejection(Q(p), Q(a), Q(b)), "rejection probability")
+
+
+@claim(
+    "definition-12-as-printed",
+    where="Definition 12",
+    erratum=Erratum("Ask for a hypothesis that is consistent with the sample."),
+    cases=[{"seen": [((1,), 1)]}],
+)
+def definition_12_as_printed(seen: list[Any]) -> Check:
+    """For conjunctions, some algorithm maps each sample to a hypothesis of zero true risk. Here the
+    class is {1, x1} on one even bit, and both targets can give the sample.
+    """
+    members = [MonotoneConjunction([]), MonotoneConjunction([0])]
+    problems = [
+        Problem(Distribution.uniform(((x,), c((x,))) for x in (0, 1)), members) for c in members
+    ]
+    possible = [problem for problem in problems if all(example in problem.data for example in seen)]
+    return equal(
+        min(max(problem.risk(h) for problem in possible) for h in members), 0, "best worst risk"
+    )
+
+
+@claim(
+    "triviality-radius-0",
+    where="Poster: Distribution-Free Robust Learning",
+    erratum=Erratum("Require a radius of at least 1."),
+    cases=[{"m": 5}],
+)
+def triviality_radius_0(m: int) -> Iterator[Check]:
+    """At any radius, 0 included, every learner of a class that is not trivial fails with
+    probability 1/2 somewhere. Here the class is {0, x1}, the learner says 0 until it sees a 1,
+    and eps = 1/4. It fails most just past Pr[x1 = 1] = 1/4, where the limit is (3/4)^m.
+    """
+    require(not is_trivial([np.zeros(2, bool), MonotoneConjunction([0])], 1))
+
+    def learner(seen: Any) -> Any:
+        return lambda x: x if any(y for _, y in seen) else 0
+
+    worst = max(
+        failure(learner, Distribution({(0, 0): 1 - q, (1, label): q}), m, "1/4").mean
+        for q in (Q(j) / 8 for j in range(9))
+        for label in (0, 1)
+    )
+    yield at_most("1/2", worst, "failure probability")
+
+
+@claim(
+    "any-pac-learner-is-robust",
+    where="Poster: Monotone Conjunctions, read as speaking of any PAC learner",
+    erratum=Erratum("It is the elimination learner that is robust."),
+    cases=[{"bits": 7}],
+)
+def any_pac_learner_is_robust(bits: int) -> Check:
+    """A hypothesis with a small risk has RE below 1/2 at radius 1. Here it is wrong on a Hamming
+    code alone, so its risk is 1/(bits + 1), which tends to 0.
+    """
+    c, uniform = MonotoneConjunction([0]), ProductBits(["1/2"] * bits)
+
+    def h(x: tuple[int, ...]) -> bool:
+        return bool(x[0]) != (reduce(xor, (j + 1 for j, bit in enumerate(x) if bit), 0) == 0)
+
+    require(exact_in_ball_risk(h, c, uniform, 0) == Q(1) / (bits + 1))
+    return at_most(exact_in_ball_risk(h, c, uniform, 1), "1/2", "RE")

@@ -1,0 +1,260 @@
+"""Learning under poisoning: Corollaries 7 and 8, and Section 4."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from hypothesis import strategies as st
+
+from properties import Check, at_most, claim, equal, grid, require, strategies, true
+from properties.claims.common import Q, binomial_at_most, exp, honest_law
+from reference import (
+    Distribution,
+    Objective,
+    PRes,
+    Problem,
+    PTam,
+    Resetting,
+    StrongBudget,
+    Table,
+    Tampering,
+    WeakBudget,
+    analyze,
+    failure,
+    hidden_point,
+    learned_risk,
+    legality,
+    optimal,
+    p_res_bias,
+    p_tam_bias,
+    risk,
+    targeted_loss,
+    thresholds,
+)
+
+P, UNIT = strategies.probabilities(), strategies.rationals()
+Setting = tuple[Problem, int, Table]
+
+
+@st.composite
+def settings(draw: st.DrawFn, *, randomised: bool) -> Setting:
+    problem, n = draw(strategies.problems(max_hypotheses=3)), draw(st.integers(1, 2))
+    return problem, n, draw(strategies.learners(problem, n, randomised=randomised))
+
+
+def _one_answer(setting: Setting, **_: Any) -> bool:
+    return len(set(setting[2].values.values())) == 1
+
+
+@claim(
+    "corollary-7",
+    where="Corollary 7",
+    setting=settings(randomised=True),
+    costs=st.tuples(UNIT, UNIT),
+    p=P,
+    trivial=_one_answer,
+)
+def corollary_7(setting: Setting, costs: tuple[Any, Any], p: Any) -> Iterator[Check]:
+    """The attacks raise any learner's error on a target by Theorem 6's biases, for randomised
+    learners and real-valued losses too.
+    """
+    problem, n, learner = setting
+    x, y = target = problem.data.support[-1]
+    f = targeted_loss(
+        learner, problem.data, n, target, loss=lambda guess, label: costs[guess != label]
+    )
+    errors = honest_law(f).map(lambda S: learner(S).expect(lambda h: costs[h(x) != y]))
+    mu = errors.expect(lambda error: error)
+    nu = errors.expect(lambda error: (error - mu) ** 2)
+    yield equal(analyze(PTam(p), f).mean, mu + p_tam_bias(p, mu, nu), "p-Tam")
+    yield equal(analyze(PRes(p), f).mean, mu + p_res_bias(p, mu, nu), "p-Res")
+
+
+@claim(
+    "corollary-8",
+    where="Corollary 8",
+    setting=settings(randomised=False),
+    pick=st.integers(0, 2),
+    p=P,
+    trivial=_one_answer,
+)
+def corollary_8(setting: Setting, pick: int, p: Any) -> Iterator[Check]:
+    """A deterministic learner's probability delta of risk >= eps becomes delta / (1 - p + p delta)
+    under p-Tam, and delta (1 + p) / (1 + p delta) under p-Res.
+    """
+    problem, n, learner = setting
+    eps = problem.risk(problem.hypotheses[pick % len(problem.hypotheses)])  # where >= is not >
+    f = failure(learner, problem.data, n, eps)
+    delta = honest_law(f).expect(lambda S: problem.risk(learner(S)) >= eps)
+    yield equal(analyze(PTam(p), f).mean, delta / (1 - p + p * delta), "p-Tam")
+    yield equal(analyze(PRes(p), f).mean, delta * (1 + p) / (1 + p * delta), "p-Res")
+
+
+@claim("label-noise", where="Section 1.1", e=P, p=P, n=st.integers(1, 4))
+def label_noise(e: Any, p: Any, n: int) -> Iterator[Check]:
+    """A share e of wrong labels rises at best to e + pe(1 - e) by resetting, and to e + p(1 - e)
+    by tampering.
+    """
+    share = Objective.from_counts(
+        Distribution({"wrong": e, "right": 1 - e}), n, lambda c: Q(c["wrong"]) / n
+    )
+    yield equal(optimal(Resetting(p), share).mean, e + p * e * (1 - e), "resetting")
+    yield equal(optimal(Tampering(p), share).mean, e + p * (1 - e), "tampering")
+    yield equal(optimal(Tampering(p), share, direction="down").mean, (1 - p) * e, "pushed down")
+
+
+@claim(
+    "footnote-12",
+    where="Footnote 12",
+    setting=settings(randomised=True),
+    eps=UNIT,
+    trivial=_one_answer,
+)
+def footnote_12(setting: Setting, eps: Any) -> Iterator[Check]:
+    """With g the mean risk, g <= eps + Pr[risk > eps], and Pr[risk^2 > g]^2 <= g."""
+    problem, n, learner = setting
+    f = learned_risk(learner, problem.data, n)
+    yield at_most(
+        f.mean, eps + failure(learner, problem.data, n, eps, strict=True).mean, "mean risk"
+    )
+    large = honest_law(f).expect(
+        lambda S: learner(S).expect(lambda h: problem.risk(h) ** 2 > f.mean)
+    )
+    yield at_most(large**2, f.mean, "Markov")
+
+
+def beta(problem: Problem, u: int, eps: Any) -> Any:
+    """Pr[Bad] after u honest examples, by inclusion and exclusion over the bad hypotheses."""
+    terms: dict[frozenset[Any], int] = {}
+    for h in problem.hypotheses:
+        if problem.risk(h) > eps:
+            mistakes = frozenset((x, y) for x, y in problem.data if h(x) != y)
+            for union, sign in [(frozenset(), -1), *terms.items()]:
+                terms[union | mistakes] = terms.get(union | mistakes, 0) - sign
+    return sum(
+        sign * (1 - problem.data.expect(union.__contains__)) ** u for union, sign in terms.items()
+    )
+
+
+def _never_bad(problem: Problem, eps: Any, **_: Any) -> bool:
+    return bool(beta(problem, 1, eps) == 0)
+
+
+BAD: dict[str, Any] = {
+    "problem": strategies.problems(), "n": st.integers(1, 12), "eps": strategies.rationals(0, "1/2"),
+    "p": P, "trivial": _never_bad,
+}  # fmt: skip
+THRESHOLDS = grid(
+    "every threshold on 4 even points, n from 1 to 6, eps in {0, 1/4}, p in {1/4, 1/2}",
+    problem=lambda: [thresholds(4, t) for t in range(5)],
+    n=range(1, 7),
+    eps=lambda: [Q(0), Q("1/4")],
+    p=lambda: [Q("1/4"), Q("1/2")],
+)
+
+
+@claim("theorem-13", where="Theorem 13", share=P, **BAD)
+def theorem_13(problem: Problem, n: int, eps: Any, p: Any, share: Any) -> Check:
+    """Against every p-tampering adversary, Pr[Bad] <= exp(-2nq^2) + beta(n (1 - p - q)), for each
+    q between 0 and 1 - p.
+    """
+    q = share * (1 - p)
+    bound = exp(-2 * n * q**2) + beta(problem, math.ceil(n * (1 - p - q)), eps)
+    return at_most(optimal(Tampering(p), problem.bad(n, eps)).mean, bound)
+
+
+@claim("theorem-13-sharp", where="this project's form of Theorem 13", exhaustive=THRESHOLDS, **BAD)
+def theorem_13_sharp(problem: Problem, n: int, eps: Any, p: Any) -> Iterator[Check]:
+    """Against every p-tampering adversary, Pr[Bad] is at most the mean of beta(U), with U ~
+    Bin(n, 1 - p).
+    """
+    bad = problem.bad(n, eps)
+    bound = sum(
+        math.comb(n, u) * (1 - p) ** u * p ** (n - u) * beta(problem, u, eps) for u in range(n + 1)
+    )
+    yield at_most(optimal(Tampering(p), bad).mean, bound, "Pr[Bad]")
+    yield equal(bad.mean, beta(problem, n, eps), "with no attack")
+
+
+@claim(
+    "theorem-15", where="Theorem 15, charged for each intervention", exhaustive=THRESHOLDS, **BAD
+)
+def theorem_15(problem: Problem, n: int, eps: Any, p: Any) -> Iterator[Check]:
+    """Against every weak p-budget adversary that pays for each intervention, Pr[Bad] <=
+    beta(n - floor(pn)). With one bad hypothesis that some example spares, this is attained.
+    """
+    best, bound = (
+        optimal(WeakBudget(p), problem.bad(n, eps)),
+        beta(problem, n - math.floor(p * n), eps),
+    )
+    yield at_most(best.mean, bound, "Pr[Bad]")
+    yield equal(analyze(best.attack, best.f).mean, best.mean, "the best adversary, played forward")
+    if sum(bool(problem.risk(h) > eps) for h in problem.hypotheses) == 1:
+        yield equal(best.mean, bound, "attained")
+
+
+@cache
+def _hidden(p: Any, k: int) -> Any:
+    return hidden_point(p, k)
+
+
+@claim(
+    "theorem-16",
+    where="Theorem 16",
+    exhaustive=grid(
+        "p in {1/3, 2/5, 1/2, 2/3, 3/4}, each k up to 4 that the proof allows, n from 1 to 4",
+        p=lambda: map(Q, ("1/3", "2/5", "1/2", "2/3", "3/4")),
+        k=range(2, 5),
+        n=range(1, 5),
+    ),
+    trivial=lambda p, k, n: p * n < 1,
+)
+def theorem_16(p: Any, k: int, n: int) -> Iterator[Check]:
+    """Under the strong attack that hides point k, every learner has risk >= 1/k with probability
+    at least tau / 2 on one of two targets, where tau = Pr[Bin(n, 1/k) <= pn] tends to 1. With no
+    attack the problem is learned.
+    """
+    require(1 < p * k <= 2)
+    *targets, attack = _hidden(p, k)
+    bad = [problem.bad(n, 0) for problem in targets]
+    zero, one = (analyze(attack, f).law() for f in bad)
+    tau = binomial_at_most(n, Q(1) / k, p * n)
+    # Any h is wrong at k on one target, so the Bayes learner's failure bounds every learner's.
+    yield true(
+        all(max(risk(h, t.data) for t in targets) * k >= 1 for h in targets[0].hypotheses),
+        "no h fits both",
+    )
+    yield equal(sum(min(zero[S], one[S]) for S in zero) / 2, tau / 2, "the Bayes learner's failure")
+    yield at_most(1 - tau, exp(-2 * n * (p - Q(1) / k) ** 2), "the budget lasts")
+    yield true(legality(StrongBudget(p), attack, bad[1]), "legal")
+    yield at_most(tau, optimal(StrongBudget(p), bad[1]).mean, "the best strong adversary")
+    yield at_most(targets[1].bad(20 * n, 0).mean, k * (1 - Q(1) / k) ** (20 * n), "with no attack")
+
+
+@st.composite
+def _played(draw: st.DrawFn) -> tuple[Objective, Any]:
+    f = draw(strategies.objectives(max_outcomes=2, non_product=True))
+    return f, draw(strategies.attacks(draw(strategies.threats()), f))
+
+
+@claim(
+    "best-adversary",
+    where="Definitions 5 and 14",
+    played=_played(),
+    trivial=lambda played: not played[0].variance,
+)
+def best_adversary(played: tuple[Objective, Any]) -> Iterator[Check]:
+    """Backward induction bounds every legal attack of its class, in both directions, and its own
+    attack is legal and attains the bound.
+    """
+    f, attack = played
+    down, up = (optimal(attack.threat, f, direction=way) for way in ("down", "up"))
+    yield true(legality(attack.threat, attack, f), "the drawn attack is legal")
+    yield at_most(down.mean, (mean := analyze(attack, f).mean), "least")
+    yield at_most(mean, up.mean, "most")
+    for best in down, up:
+        yield true(legality(attack.threat, best.attack, f), "legal")
+        yield equal(analyze(best.attack, f).mean, best.mean, "attained")

@@ -1,0 +1,44 @@
+"""What a run found. These are plain data, and the JSON report is made of them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass
+class Counterexample:
+    """A failing case. `check` is None if the claim raised, or a proof was refuted."""
+
+    arguments: dict[str, str]
+    check: dict[str, str] | None
+    snippet: str
+
+
+@dataclass
+class ProofResult:
+    statement: str
+    formulas: list[str]
+    partial: bool
+    status: str
+    detail: str
+
+
+@dataclass
+class ClaimResult:
+    id: str
+    statement: str
+    where: str
+    repair: str | None
+    verdict: Literal["holds", "refuted", "inconclusive", "erratum"] = "inconclusive"
+    evidence: list[str] = field(default_factory=list)
+    cases: int = 0
+    nontrivial: int = 0
+    closest: dict[str, float] = field(default_factory=dict)
+    scopes: list[dict[str, str | int]] = field(default_factory=list)
+    proofs: list[ProofResult] = field(default_factory=list)
+    witness: Counterexample | None = None
+    reason: str = ""
+    seed: int = 0
+
+    @property
+    def as_declared(self) -> bool:
+        return self.verdict == ("holds" if self.repair is None else "erratum")

@@ -1,0 +1,141 @@
+"""A case as Python source that rebuilds it, and as a small table."""
+
+from __future__ import annotations
+
+import base64
+from itertools import product
+from typing import Any
+
+import cloudpickle
+import numpy as np
+import sympy
+
+from exact.errors import brief
+from exact.numbers import read, show
+from reference import (
+    Attack,
+    Distribution,
+    Estimates,
+    MonotoneConjunction,
+    Objective,
+    Problem,
+    ProductBits,
+    PTam,
+    Table,
+    Threat,
+    Variation,
+    WeakBudget,
+    zero_one,
+)
+from reference.attacks import extend
+
+_SMALL = 256
+
+
+def is_small(f: Objective) -> bool:
+    """Whether all sequences can be listed, found without running f."""
+    level: list[tuple[Any, ...]] = [()]
+    for _ in range(f.n):
+        level = [(*z, d) for z in level for d in f.distribution(z)]
+        if len(level) > _SMALL:
+            return False
+    return f.n <= _SMALL
+
+
+def sequences(f: Objective, length: int) -> list[tuple[Any, ...]]:
+    """Every prefix of a length that f's source can give."""
+    if f.is_product:
+        return list(product(f.distribution(), repeat=length))
+    level: list[tuple[Any, ...]] = [()]
+    for _ in range(length):
+        level = [(*z, d) for z in level for d in f.distribution(z)]
+    return level
+
+
+def _call(name: str, *arguments: Any) -> str:
+    return f"{name}({', '.join(map(source, arguments))})"
+
+
+def _text(number: Any) -> str:
+    return str(read("value", number))
+
+
+def _objective(f: Objective) -> str:
+    bounds, values = tuple(map(_text, f.bounds)), {z: _text(f(z)) for z in sequences(f, f.n)}
+    if f.is_product:
+        return _call("Objective", f.distribution(), f.n, Table(values), bounds)
+    laws = Table({z: f.distribution(z) for i in range(f.n) for z in sequences(f, i)})
+    rest = f"{f.n}, (), lambda z, d: (*z, d), {source(Table(values))}, {bounds}"
+    return f"Objective.from_machine({source(laws)}, {rest})"
+
+
+def source(value: Any) -> str:
+    """An expression for the value, under the snippet's imports. A pickle is the last resort."""
+    kind, name = type(value), type(value).__name__
+    match value:
+        case _ if kind in (bool, str, bytes, type(None)):
+            return repr(value)
+        case _ if kind is int:
+            return repr(value) if value.bit_length() < 2000 else hex(value)
+        case _ if kind is float:
+            return f"float('{value}')"
+        case _ if kind is tuple:
+            return f"({', '.join(map(source, value))}{',' * (len(value) == 1)})"
+        case _ if kind is list:
+            return f"[{', '.join(map(source, value))}]"
+        case _ if kind is dict:
+            return f"{{{', '.join(f'{source(k)}: {source(v)}' for k, v in value.items())}}}"
+        case sympy.Rational():
+            return _call("Rational", value.p, value.q)
+        case np.ndarray() if value.dtype == bool and value.size:
+            return f"np.array({value.astype(int).tolist()}, bool)"
+        case Distribution() if kind is Distribution:
+            return _call(name, {x: str(value.mass(x)) for x in value})
+        case Table():
+            return _call(name, value.values)
+        case ProductBits():
+            return _call(name, list(map(str, value.ones)))
+        case MonotoneConjunction():
+            return _call(name, sorted(value.variables))
+        case Objective() if is_small(value) and _runs(value):
+            return _objective(value)
+        case Problem() if value.loss is zero_one:
+            return _call(name, value.data, value.hypotheses)
+        case Attack() if value.step is extend and value.start == ():
+            return _call(name, value.threat, value.tamper)
+        case PTam() | WeakBudget() if kind in (PTam, WeakBudget):
+            option = value.rounds if isinstance(value, PTam) else value.charge
+            return _call(name, _text(value.p), option)
+        case Variation() | Threat() if kind.__module__.startswith("reference."):
+            return _call(name, _text(value.p))
+        case Estimates():
+            return _call(name, _text(value.epsilon))
+    return f"pickle.loads(b64decode({base64.b64encode(cloudpickle.dumps(value))!r}))"
+
+
+def _runs(f: Objective) -> bool:
+    try:
+        f.graph  # noqa: B018
+    except Exception:  # the claim met the same error, and reports it
+        return False
+    return True
+
+
+def snippet(name: str, file: str | None, case: dict[str, Any]) -> str:
+    arguments = "".join(f"    {key}={source(value)},\n" for key, value in case.items())
+    needs = {"pickle.": "import pickle\nfrom base64 import b64decode", "np.array": "import numpy as np",
+             "Rational(": "from sympy import Rational"}  # fmt: skip
+    imports = [line for mark, line in needs.items() if mark in arguments]
+    imports += ["from properties import replay", "from reference import *"]
+    return "\n".join(imports) + f"\n\nreplay(\n    {name!r}, {file!r},\n{arguments})"
+
+
+def describe(value: Any) -> str:
+    """The value for a reader: a small objective becomes its table."""
+    if isinstance(value, sympy.Rational):
+        return show(value)
+    if isinstance(value, Objective) and is_small(value) and _runs(value):
+        rows = [f"{brief(z)} -> {show(value(z))}" for z in sequences(value, value.n)]
+        return "\n".join([repr(value), *rows[:16], *["..."] * (len(rows) > 16)])
+    text = source(value)
+    return brief(value) if "pickle." in text or len(text) > 600 else text

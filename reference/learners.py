@@ -1,0 +1,150 @@
+"""Running a learner: a scikit-learn estimator, or a function from a training set to a predictor."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import pickle
+import random
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from exact import Distribution
+from exact.definitions import Counted, Definition
+from exact.errors import brief, optional, wrong
+from exact.graph import Graph
+from reference.data import Examples, examples, instances, matrix
+
+# From a training set to its predictions on the test instances: a law, since a learner may
+# return a Distribution over predictors.
+Predictions = Callable[[Sequence[Any]], list[tuple[Sequence[Any], Any]]]
+
+_SPOT_CHECKS = 12
+
+
+def predictions(learner: Any, data: Distribution, test: Any) -> Predictions:
+    """`test` is one instance in a list, or a Distribution over examples."""
+    if hasattr(learner, "fit"):
+        return _estimator(learner, data, test)
+    try:
+        inspect.signature(learner).bind(None)
+    except (TypeError, ValueError):
+        must_be = "a scikit-learn estimator, or a function of one training set"
+        raise wrong("learner", must_be, learner) from None
+    if isinstance(test, Distribution):
+        points = [x for x, _ in test]
+    else:
+        points = list(instances(_like(data, test[0]))) if isinstance(data, Examples) else test
+
+    def run(training_set: Sequence[Any]) -> list[tuple[Sequence[Any], Any]]:
+        found = learner(tuple(training_set))
+        law = (
+            [(h, found.mass(h)) for h in found] if isinstance(found, Distribution) else [(found, 1)]
+        )
+        for h, _ in law:
+            if not callable(h):
+                raise wrong("the learner's result", "a function of x, or a Distribution of them", h)
+        return [([h(x) for x in points], mass) for h, mass in law]
+
+    return run
+
+
+def _like(data: Examples, x: Any) -> Any:
+    """One instance as a one-row X of the data's own kind."""
+    X = data.X
+    if hasattr(X, "columns") and hasattr(x, "keys"):
+        if missing := [column for column in X.columns if column not in x]:
+            raise ValueError(f"the target must have X's columns; got one without {brief(missing)}")
+        x = x[list(X.columns)] if hasattr(x, "iloc") else [x[column] for column in X.columns]
+    if hasattr(X, "tocsr") and isinstance(x, tuple) and all(isinstance(v, tuple) for v in x):
+        x = [dict(x).get(column, 0) for column in range(X.shape[1])]
+    row = np.array(x.toarray() if hasattr(x, "toarray") else x, object)
+    if row.shape not in (X.shape[1:], (1, *X.shape[1:])):
+        raise wrong("the target's shape", f"that of a row of X, {X.shape[1:]}", row.shape)
+    rows = row.reshape(1, *X.shape[1:]).tolist()
+    if hasattr(X, "columns"):
+        return type(X)(rows, columns=X.columns)
+    return type(X)(np.array(rows, float)) if hasattr(X, "tocsr") else matrix("the target", rows)
+
+
+def _as_examples(data: Distribution) -> Examples:
+    return data if isinstance(data, Examples) else examples(*zip(*data, strict=True))
+
+
+def _estimator(learner: Any, data: Distribution, test: Any) -> Predictions:
+    base = optional("sklearn.base", "sklearn")
+    if isinstance(learner, type):
+        raise wrong("learner", f"an instance, such as {learner.__name__}()", learner)
+    unfitted, source = base.clone(learner), _as_examples(data)
+    X_test = (
+        _as_examples(test).at(slice(None))[0]
+        if isinstance(test, Distribution)
+        else _like(source, test[0])
+    )
+
+    def run(training_set: Sequence[Any]) -> list[tuple[Sequence[Any], Any]]:
+        X, y = source.at([data.position[example] for example in training_set])
+        try:
+            model = copy.deepcopy(unfitted).fit(X, y)
+        except ValueError:
+            if not base.is_classifier(unfitted) or len(set(y.tolist())) != 1:
+                raise
+            return [(y[:1].tolist() * X_test.shape[0], 1)]  # one class: the constant hypothesis
+        return [(np.ravel(model.predict(X_test)).tolist(), 1)]
+
+    return run
+
+
+@dataclass(frozen=True)
+class Learned(Definition):
+    """An objective that runs a learner, and checks first that exact answers make sense."""
+
+    order_invariant: bool
+
+    def _spot_sets(self) -> list[list[Any]]:
+        rows = np.random.default_rng(0).integers(len(self.source), size=(_SPOT_CHECKS, self.n))
+        return [[self.source.support[j] for j in row] for row in rows]
+
+    def _value(self, training_set: Sequence[Any]) -> Any:
+        return self.run([training_set]).item()
+
+    @cached_property
+    def _repeatable(self) -> bool:
+        def observed(training_set: list[Any]) -> tuple[Any, ...]:
+            """A learner with no seed of its own moves a global generator."""
+            return self._value(training_set), pickle.dumps(np.random.get_state()), random.getstate()
+
+        return all(observed(chosen) == observed(chosen) for chosen in self._spot_sets())
+
+    def is_repeatable(self) -> bool:
+        return self._repeatable
+
+    @cached_property
+    def _counted(self) -> Counted:
+        def on_counts(counts: Counter[Any]) -> Any:
+            return self.function(tuple(counts.elements()))
+
+        return Counted(self.source, self.n, self.bounds, on_counts)
+
+    @property
+    def runs(self) -> int | None:
+        return self._counted.runs if self.order_invariant else super().runs
+
+    def build(self) -> Graph:
+        if not self.is_repeatable():
+            raise ValueError(
+                "an exact answer needs a learner that repeats itself; got one with unseeded "
+                "randomness. Set its random_state, return a Distribution of predictors, or sample."
+            )
+        if not self.order_invariant:
+            return super().build()
+        for chosen in self._spot_sets():
+            ordered = sorted(chosen, key=self.source.position.__getitem__)
+            if len({self._value(s) for s in (chosen, ordered, ordered[::-1])}) > 1:
+                raise wrong("order_invariant", "False: the order matters on this set", chosen)
+        return self._counted.build()

@@ -1,0 +1,1 @@
+"""Robust learning on the Boolean cube, after Gourdeau, Kanade, Kwiatkowska and Worrell."""

@@ -1,0 +1,66 @@
+"""Log-Lipschitz distributions: neighbouring points have masses within a factor alpha."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from exact.bits import BitDistribution, ProductBits, as_point, dimension, pointwise
+from exact.errors import listed, require_type, wrong
+from exact.numbers import rational, whole
+
+if TYPE_CHECKING:
+    from sympy import Rational
+
+
+def log_lipschitz_constant(distribution: BitDistribution) -> Rational:
+    """The least alpha. It is sympy's infinity if some point has no mass."""
+    from sympy import oo
+
+    n = dimension(distribution)
+    if isinstance(distribution, ProductBits):
+        if distribution.support_size < 2**n:
+            return oo
+        return rational(
+            max((max(q, 1 - q) / min(q, 1 - q) for q in distribution.ones), default=fmpq(1))
+        )
+    if len(distribution) < 2**n:
+        return oo
+    mass = distribution.mass
+    ratios = (
+        mass(x) / mass((*x[:j], 1 - x[j], *x[j + 1 :])) for x in distribution for j in range(n)
+    )
+    return rational(max(ratios, default=fmpq(1)))
+
+
+def _bits(variables: Iterable[int], n: int) -> list[int]:
+    chosen = [whole("each variable", v) for v in listed("variables", variables)]
+    if len(set(chosen)) < len(chosen) or max(chosen, default=-1) >= n:
+        raise wrong("variables", f"distinct, and below the dimension {n}", chosen)
+    return chosen
+
+
+def marginal(distribution: BitDistribution, variables: Iterable[int]) -> BitDistribution:
+    """The distribution of these bits, in this order."""
+    chosen = _bits(variables, dimension(distribution))
+    if isinstance(distribution, ProductBits):
+        return ProductBits(distribution.ones[v] for v in chosen)
+    return distribution.map(lambda x: tuple(x[v] for v in chosen))
+
+
+def conditional(distribution: BitDistribution, fixed: Mapping[int, int]) -> BitDistribution:
+    """The distribution of the other bits, given the values of some."""
+    require_type("fixed", fixed, Mapping, "a mapping from variables to bits")
+    n = dimension(distribution)
+    known = dict(
+        zip(_bits(fixed, n), as_point("the fixed values", list(fixed.values())), strict=True)
+    )
+    if not isinstance(distribution, ProductBits):
+        distribution = pointwise(distribution).given(
+            lambda x: all(x[v] == b for v, b in known.items())
+        )
+    elif any(distribution.ones[v] == 1 - bit for v, bit in known.items()):
+        raise wrong("fixed", "values of positive probability", fixed)
+    return marginal(distribution, [v for v in range(n) if v not in known])
