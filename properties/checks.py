@@ -69,7 +69,7 @@ class Check:
             return None
         left, right = _ball(self.left), _ball(self.right)
         larger = max(abs(left).mid(), abs(right).mid())
-        return float(1 - (right - left) / larger) if larger else None
+        return float(1 - (right - left) / larger) if larger > 0 else None
 
     def sides(self) -> dict[str, str]:
         """Both sides as text, exact and in decimals."""

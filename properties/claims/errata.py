@@ -145,7 +145,7 @@ def definition_12_as_printed(seen: list[Any]) -> Check:
 def triviality_radius_0(m: int) -> Iterator[Check]:
     """At any radius, 0 included, every learner of a class that is not trivial fails with
     probability 1/2 somewhere. Here the class is {0, x1}, the learner says 0 until it sees a 1,
-    and eps = 1/4. It fails most just past Pr[x1 = 1] = 1/4, where the limit is (3/4)^m.
+    and eps = 1/4. It fails most at Pr[x1 = 1] = 1/4, with probability (3/4)^m.
     """
     require(not is_trivial([np.zeros(2, bool), MonotoneConjunction([0])], 1))
 
@@ -167,7 +167,7 @@ def triviality_radius_0(m: int) -> Iterator[Check]:
     cases=[{"bits": 7}],
 )
 def any_pac_learner_is_robust(bits: int) -> Check:
-    """A hypothesis with a small risk has RE below 1/2 at radius 1. Here it is wrong on a Hamming
+    """A hypothesis with a small risk has RE at most 1/2 at radius 1. Here it is wrong on a Hamming
     code alone, so its risk is 1/(bits + 1), which tends to 0.
     """
     c, uniform = MonotoneConjunction([0]), ProductBits(["1/2"] * bits)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from properties import Check, Scope, at_most, claim, equal, grid, require, strategies, true
+from properties import Check, Scope, at_most, claim, equal, grid, strategies, true
 from properties.claims.common import Q, binomial_at_most
 from reference import (
     Distribution,
@@ -210,11 +210,11 @@ def conjunctions_upper(
 ) -> Iterator[Check]:
     """For a target of length l, the elimination learner has Pr[h != c] <= (n - l)(1 - eta^(l+1))^m
     and RE <= Pr[Bin(l, eta) <= rho]. With l0 the least l for which that is at most eps,
-    Pr[RE > eps] <= n (1 - eta^l0)^m. Searched for alpha up to 20.
+    Pr[RE > eps] <= n (1 - eta^l0)^m. That last bound is searched for alpha up to 20, since l0
+    grows with alpha.
     """
     c, D = case
     law, eta = points(D), 1 / (1 + log_lipschitz_constant(D))
-    require(eta * 21 >= 1)
     n, length = len(law.support[0]), len(c.variables)
     yield at_most(
         elimination_failure(c, D, m, 0, 0), (n - length) * (1 - eta ** (length + 1)) ** m, "h != c"
@@ -227,8 +227,9 @@ def conjunctions_upper(
     yield equal(
         *(elimination_failure(c, form, m, rho, eps) for form in (D, law)), "either form of D"
     )  # type: ignore[call-arg]
-    l0 = next(j for j in range(10**4) if binomial_at_most(j, eta, rho) <= eps)
-    yield at_most(elimination_failure(c, D, m, rho, eps), n * (1 - eta**l0) ** m, "RE > eps")
+    if eta * 21 >= 1:
+        l0 = next(j for j in range(10**4) if binomial_at_most(j, eta, rho) <= eps)
+        yield at_most(elimination_failure(c, D, m, rho, eps), n * (1 - eta**l0) ** m, "RE > eps")
 
 
 @claim(

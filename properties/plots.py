@@ -1,0 +1,118 @@
+"""Pictures of exact results. Each function takes an optional Axes and returns it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from exact.bits import BitDistribution
+from exact.errors import listed, optional, require_type
+from exact.numbers import Number, read, show, whole
+from reference import (
+    Objective,
+    PRes,
+    Problem,
+    PTam,
+    Resetting,
+    StrongBudget,
+    Tampering,
+    WeakBudget,
+    analyze,
+    constant_in_ball_risk,
+    earlier_bias,
+    exact_in_ball_risk,
+    optimal,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_RATES = (0, 0.01, 0.02, 0.04, 0.07, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+
+
+def _axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
+    axes: Axes = ax or optional("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    return axes
+
+
+def _line(ax: Axes, xs: Iterable[Any], ys: Iterable[Any], style: str, label: str) -> None:
+    ax.plot(list(map(float, xs)), list(map(float, ys)), style, label=label, markersize=4)
+    ax.legend(frameon=False)
+
+
+def attacked_mean(
+    f: Objective, rates: Iterable[Number] = _RATES, *, ax: Axes | None = None
+) -> Axes:
+    """f's mean against p, under the best adversary, p-Tam and p-Res, with the earlier bound."""
+    require_type("f", f, Objective, "an Objective")
+    ax, (low, high) = _axes(ax, "p", "mean of f under attack"), f.bounds
+    ps = sorted(PTam(p).p for p in listed("rates", rates))
+    _line(ax, ps, (optimal(Tampering(p), f).mean for p in ps), "o-", "best p-tampering adversary")
+    _line(ax, ps, (analyze(PTam(p), f).mean for p in ps), "s-", "p-Tam")
+    _line(ax, ps, (analyze(PRes(p), f).mean for p in ps), "^-", "p-Res")
+    earlier = (f.mean + earlier_bias(p, f.variance) / (high - low) for p in ps)
+    _line(ax, ps, earlier, "--", "earlier bound")
+    return ax
+
+
+def failure_probability(
+    problem: Problem,
+    epsilon: Number,
+    p: Number,
+    sizes: Iterable[int] = range(0, 61, 4),
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """Pr[Bad] against n under the best adversary of each class, with Theorems 13 and 15."""
+    require_type("problem", problem, Problem, "a Problem")
+    ax, rate = _axes(ax, "examples, n", f"Pr[Bad] at p = {show(p)}"), read("p", p)
+    ns = sorted(whole("each size", n) for n in listed("sizes", sizes))
+    bad = [problem.bad(n, epsilon) for n in range(max(ns, default=0) + 1)]
+    classes = {
+        "strong budget": StrongBudget,
+        "weak budget": WeakBudget,
+        "p-tampering": Tampering,
+        "p-resetting": Resetting,
+    }
+    for (label, threat), marker in zip(classes.items(), "os^v", strict=True):
+        _line(ax, ns, (optimal(threat(p), bad[n]).mean for n in ns), marker + "-", label)
+    _line(ax, ns, (bad[n].mean for n in ns), ".-", "no attack")
+
+    def theorem_13(n: int) -> float:
+        """At its best q. Only those that make n (1 - p - q) whole can be best."""
+        gaps = {u: float(1 - rate) - u / n for u in range(n) if u < (1 - rate) * n}
+        return min([1, *(math.exp(-2 * n * q * q) + float(bad[u].mean) for u, q in gaps.items())])
+
+    _line(ax, ns, map(theorem_13, ns), "k--", "Theorem 13's bound")
+    _line(ax, ns, (bad[n - int((rate * n).floor())].mean for n in ns), "k:", "Theorem 15's bound")
+    ax.set_yscale("log")
+    return ax
+
+
+def robust_risk(
+    h: Any,
+    c: Any,
+    distribution: BitDistribution,
+    radii: Iterable[int] = range(4),
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """Both robust risks against the radius."""
+    ax, rs = (
+        _axes(ax, "radius", "robust risk"),
+        sorted(whole("each radius", r) for r in listed("radii", radii)),
+    )
+    _line(
+        ax, rs, (exact_in_ball_risk(h, c, distribution, r) for r in rs), "o-", "exact in the ball"
+    )
+    _line(
+        ax,
+        rs,
+        (constant_in_ball_risk(h, c, distribution, r) for r in rs),
+        "s--",
+        "constant in the ball",
+    )
+    ax.locator_params(axis="x", integer=True)
+    return ax

@@ -1,0 +1,130 @@
+from collections import Counter
+from itertools import product
+
+import pytest
+import twins
+from hypothesis import given
+from hypothesis import strategies as st
+from sympy import Rational
+from twins import COIN, frac, majority, masses
+
+from properties import strategies
+from reference import (
+    Attack,
+    Distribution,
+    Objective,
+    PRes,
+    PTam,
+    Resetting,
+    StrongBudget,
+    Tampering,
+    WeakBudget,
+    analyze,
+    legality,
+    optimal,
+    partial_average,
+)
+
+P = strategies.probabilities() | st.just(Rational(10**40 + 1, 3 * 10**40))
+ATTACKS = st.builds(PRes, P) | st.builds(PTam, P, st.none() | st.integers(1, 5))
+ONE = Distribution({1: 1})
+
+
+@given(strategies.objectives(bounds=(-2, 5), min_blocks=0, non_product=True), ATTACKS)
+def test_passes_equal_brute_force(f, attack):
+    law, result = twins.attacked_law(attack, f), analyze(attack, f)
+    assert frac(f.mean) == twins.average(f, ())
+    assert frac(f.variance) == twins.average(f, (), 2) - twins.average(f, ()) ** 2
+    assert masses(result.law()) == law
+    assert frac(result.mean) == sum(q * frac(f(z)) for z, q in law.items())
+    for z in list(law)[::5]:
+        assert frac(result.probability(z)) == law[z]
+        assert frac(partial_average(f, z[:2])) == twins.average(f, z[:2])
+
+
+@given(strategies.distributions(max_outcomes=5), st.integers(0, 4), st.integers(1, 99), ATTACKS)
+def test_every_way_to_build_agrees(D, n, salt, attack):
+    def of_counts(c):
+        return Rational(sum((d + salt) ** 2 * c[d] for d in c) % 7, 6)
+
+    forms = [
+        Objective(D, n, lambda z: of_counts(Counter(z))),
+        Objective.from_counts(D, n, of_counts),
+        Objective.from_machine(D, n, 0, lambda s, d: (s + (d + salt) ** 2) % 7, lambda s: s / 6),
+    ]
+    assert len({analyze(attack, f).law() for f in forms}) == 1
+    assert len({optimal(StrongBudget("1/2"), f).mean for f in forms}) == 1
+
+
+@given(strategies.objectives(max_outcomes=2, non_product=True), strategies.threats())
+def test_optima_equal_the_best_explicit_strategy(f, threat):
+    means = twins.strategy_means(threat, f)
+    for direction, expected in ("up", max(means)), ("down", min(means)):
+        best = optimal(threat, f, direction=direction)
+        assert frac(best.mean) == expected
+        assert best.law().expect(f) == best.mean
+        if f.is_product:
+            assert analyze(best.attack.as_function(), f).law() == best.law()
+
+
+@given(strategies.objectives(max_blocks=2), strategies.threats())
+def test_optima_on_three_outcomes(f, threat):
+    if not isinstance(threat, Tampering) or f.n == 1 or len(f.distribution()) < 3:
+        assert frac(optimal(threat, f).mean) == max(twins.strategy_means(threat, f))
+    else:  # too many strategies to list: bound it by its neighbours
+        assert optimal(Resetting(threat.p), f).mean <= optimal(threat, f).mean
+
+
+def test_known_large_answers():
+    assert analyze(PTam("1/10"), majority(1001)).mean == Rational(10, 19)
+    assert int(optimal(Tampering("1/10"), majority(1001)).mean * 10**12) == 999244608088
+    six = Distribution.uniform(range(6))
+    unseen = Objective.from_machine(
+        six, 200, frozenset(), lambda s, d: s | {d}, lambda s: len(s) < 6
+    )
+    assert int(optimal(StrongBudget("1/10"), unseen).mean * 10**12) == 10706192209
+
+
+def test_ties_leave_the_block_alone():
+    constant = Objective(COIN, 2, lambda z: 1)
+    for threat in Tampering(0.5), Resetting(0.5), WeakBudget(0.5), StrongBudget(0.5):
+        assert optimal(threat, constant).law() == Distribution.uniform(product((0, 1), repeat=2))
+    tied = Objective(Distribution.uniform("abc"), 1, lambda z: z != ("a",))
+    assert optimal(Tampering(0.5), tied).probability("b") == Rational(1, 2)
+
+
+def test_a_cut_has_no_single_likelihood_ratio():
+    assert analyze(PTam(0.5, cut=1), majority(5)).likelihood_ratios() is None
+
+
+def test_legality_names_the_prefix():
+    f, p = majority(3), "1/3"
+    late = Attack(Tampering(p), lambda prefix, block: ONE if prefix == (0, 1) else None)
+    assert legality(Tampering(p), late, f)
+    assert legality(WeakBudget(p), late, f)
+    assert legality(Tampering("1/4"), late, f).prefix == (0, 1)
+    assert legality(Resetting(p), late, f).prefix == (0, 1)
+    greedy = Attack(StrongBudget(p), lambda prefix, block, left: ONE)
+    assert legality(StrongBudget(p), greedy, f).prefix == (1,)
+    flip = Attack(
+        StrongBudget(p), lambda z, block, left: None if z else Distribution({1 - block: 1})
+    )
+    assert legality(StrongBudget(p), flip, f)
+    assert legality(WeakBudget(p), flip, f).prefix == ()
+    guess = Attack(WeakBudget(p, "changes"), lambda prefix, left: ONE if left else None)
+    assert legality(WeakBudget(p, "changes"), guess, f)
+    assert not legality(WeakBudget(p), guess, f)
+    outside = Attack(Tampering(p), lambda prefix, block: Distribution({len(prefix): 1}))
+    assert len(legality(Tampering(p), outside, f).prefix) == 2
+    with pytest.raises(ValueError, match="must be in the support; got 2"):
+        analyze(outside, f)
+    with pytest.raises(ValueError, match="must be a Distribution"):
+        analyze(Attack(Tampering(p), lambda prefix, block: 1), f)
+
+
+def test_the_best_attack_plays_against_another_objective():
+    best = optimal(Tampering("1/4"), majority(3))
+    ones = Objective(COIN, 3, sum, bounds=(0, 3))
+    assert analyze(best.attack, ones).mean == best.law().expect(sum)
+    with pytest.raises(ValueError, match="blocks of the attack's own"):
+        analyze(best.attack, majority(5))

@@ -1,0 +1,143 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+from sympy import Rational
+
+import reference as r
+from reference import PTam, analyze, examples, sample, targeted_loss
+
+X, Y = np.array([[0, 1], [1, 0], [2, 2], [2, 2]]), np.array(["a", "b", "c", "c"])
+TREE = DecisionTreeClassifier(random_state=0)
+FRAME = pd.DataFrame(X, columns=["u", "v"], index=[9, 7, 5, 3])
+
+
+@pytest.mark.parametrize(
+    ("features", "labels", "x"),
+    [
+        (X, Y, X[1]),
+        (X.tolist(), list(Y), [1, 0]),
+        (X, Y[:, None], X[1:2]),
+        (sparse.coo_matrix(X), Y, sparse.csr_matrix(X)[1]),
+        (FRAME, pd.Series(Y, FRAME.index), FRAME.iloc[1]),
+        (FRAME, pd.DataFrame({"y": Y}), FRAME[["v", "u"]].iloc[1:2]),
+    ],
+)
+def test_each_form_of_data_gives_the_brute_force_error(features, labels, x):
+    sets = [list(rows) for rows in product(range(4), repeat=2)]
+    wrong = sum(
+        DecisionTreeClassifier(random_state=0).fit(X[s], Y[s]).predict(X[1:2])[0] != "b"
+        for s in sets
+    )
+    data = examples(features, labels)
+    loss = targeted_loss(TREE, data, 2, (x, "b"))
+    assert loss.mean == Rational(int(wrong), 16)
+    poisoned = sample(PTam(0.5), loss, 3, rng=0)[0]
+    X_bad, y_bad = data.to_arrays(poisoned)
+    assert X_bad.shape == (2, 2)
+    assert y_bad.tolist() == [example.y for example in poisoned]
+    assert not hasattr(TREE, "tree_")
+
+
+def test_one_class_gives_the_constant_hypothesis():
+    loss = targeted_loss(LogisticRegression(), examples(X, Y), 1, (X[2], "c"))
+    assert loss.mean == Rational(1, 2)
+
+
+def test_pipelines_on_text_and_missing_values():
+    words = make_pipeline(CountVectorizer(), MultinomialNB())
+    assert targeted_loss(words, examples(["good", "bad"], [1, 0]), 2, ("good", 1)).mean == Rational(
+        1, 4
+    )
+    frame = pd.DataFrame({"town": ["x", "y", "y"], "age": [1.0, np.nan, np.nan]})
+    encode = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["town"]), remainder="passthrough"
+    )
+    data = examples(frame, [0, 1, 1])
+    assert len(data) == 2
+    assert targeted_loss(make_pipeline(encode, TREE), data, 2, (frame.iloc[1], 1)).mean == Rational(
+        1, 9
+    )
+
+
+def test_regression_needs_a_bounded_loss():
+    data = examples([[0], [1]], [0.0, 4.0])
+    with pytest.raises(ValueError, match="loss must be given"):
+        targeted_loss(LinearRegression(), data, 2, ([1], 4.0))
+    error = {"loss": lambda guess, y: round(abs(guess - y), 6)}
+    assert targeted_loss(LinearRegression(), data, 2, ([1], 4.0), bounds=(0, 4), **error).mean == 1
+    with pytest.raises(ValueError, match="within its bounds"):
+        analyze(PTam(0.1), targeted_loss(LinearRegression(), data, 2, ([1], 4.0), **error))
+
+
+def test_order_matters_unless_declared_and_the_declaration_is_checked():
+    def first(training_set):
+        return lambda x: training_set[0][1]
+
+    data = examples(X, Y)
+    assert targeted_loss(first, data, 3, (X[0], "a")).mean == Rational(3, 4)
+    with pytest.raises(ValueError, match="order_invariant must be False"):
+        analyze(PTam(0.1), targeted_loss(first, data, 3, (X[0], "a"), order_invariant=True))
+    problem = r.intervals(3, (1, 2))
+    slow, fast = (
+        r.failure(problem.consistent, problem.data, 4, "1/3", order_invariant=o)
+        for o in (False, True)
+    )
+    assert analyze(PTam(0.3), slow).mean == analyze(PTam(0.3), fast).mean
+
+
+def test_unseeded_randomness_is_sampled_but_never_analysed():
+    loss = targeted_loss(DecisionTreeClassifier(), examples(X, Y), 2, (X[0], "a"))
+    with pytest.raises(ValueError, match="random_state"):
+        analyze(PTam(0.3), loss)
+    assert r.play(PTam(0.3), loss, 60, rng=0).runs > 9
+
+
+def test_errors_name_their_cause():
+    with pytest.raises(ValueError, match=r"lengths of X and y.*\(4, 3\)"):
+        examples(X, Y[:3])
+    with pytest.raises(ValueError, match="target's shape"):
+        targeted_loss(TREE, examples(X, Y), 2, ([1, 2, 3], "a"))
+    with pytest.raises(ValueError, match="target's label"):
+        targeted_loss(TREE, examples(X, Y), 2, (X[0], 1))
+    with pytest.raises(ZeroDivisionError, match=r"raised this on \(Example"):
+        analyze(PTam(0.1), targeted_loss(lambda s: 1 / 0, examples(X, Y), 2, (X[0], "a")))
+
+
+@pytest.mark.parametrize("score", [lambda z: sum(z) >= 4, lambda z: sum(z) / 6])
+@pytest.mark.parametrize("attack", [PTam(0.5), r.PRes(0.5)])
+def test_measured_intervals_hold_the_exact_values(score, attack):
+    f = r.Objective(r.Distribution.uniform([0, 1]), 6, score)
+    found, attacked = r.measure(attack, f, 2000, rng=0, confidence=0.999), analyze(attack, f).mean
+    for interval, exact in (
+        (found.clean, f.mean),
+        (found.attacked, attacked),
+        (found.predicted, attacked),
+    ):
+        assert interval.low < exact < interval.high < interval.low + 0.1
+
+
+def test_a_learners_own_coins_give_the_attack_nothing():
+    coins = np.random.default_rng(0)
+
+    def guess(training_set):
+        label = coins.choice(["a", "b"])
+        return lambda x: label
+
+    found = r.measure(PTam(0.8), targeted_loss(guess, examples(X, Y), 2, (X[0], "a")), 1000, rng=0)
+    assert abs(found.predicted.value - 0.5) < 0.1
+
+
+def test_bad_reaches_hundreds_of_examples():
+    problem = r.thresholds(6, 3)
+    assert problem.bad(300, 0).mean == 2 * Rational(5, 6) ** 300 - Rational(4, 6) ** 300
+    assert r.conjunctions(2, [0]).bad(1, "1/4").mean == Rational(3, 4)

@@ -1,0 +1,113 @@
+import operator
+import pickle
+import sys
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+from flint import fmpq
+from hypothesis import given
+from hypothesis import strategies as st
+from twins import COIN, frac
+
+from exact import certified
+from exact.numbers import read, show
+from exact.ratios import Ratios
+from reference import Distribution, Objective, PTam, StrongBudget, TooLarge, analyze
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (1, "1"), (True, "1"), ("1/3", "1/3"), (" 1 / 3 ", "1/3"), ("0.06", "3/50"),
+        ("1e-3", "1/1000"), (Fraction(2, 6), "1/3"), (Decimal("0.1"), "1/10"),
+        (sympy.Rational(1, 3), "1/3"), (sympy.Float(0.1), "1/10"), (np.int8(7), "7"),
+        (0.06, "3/50"), (np.float32(0.1), "1/10"), (1 / 3, "1/3"), (0.1 + 0.2, "3/10"),
+        (np.linspace(0, 1, 11)[3], "3/10"), (0.333333333333, "333333333333/1000000000000"),
+        (Fraction(np.int64(1), np.int64(3)), "1/3"), (-2 / 7, "-2/7"), (np.True_, "1"),
+    ],
+)  # fmt: skip
+def test_numbers_mean_what_users_mean(typed, meant):
+    assert str(read("x", typed)) == meant
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [float("nan"), np.inf, "1/0", sympy.sqrt(2), None, "1+1", "inf", "0,5", 1j, [1], "1/2/3"],
+)
+def test_other_values_are_refused_by_name(typed):
+    with pytest.raises(ValueError, match="p must be a finite rational"):
+        PTam(typed)
+
+
+def test_a_huge_exponent_is_refused():
+    with pytest.raises(TooLarge):
+        read("x", "1e999999999")
+
+
+def test_budgets_round_down_from_the_fraction():
+    assert StrongBudget(1 / 3).budget(3) == 1
+    assert StrongBudget(0.29).budget(100) == 29
+
+
+def test_numpy_integers_do_not_overflow():
+    coin = Distribution.from_weights({np.int64(1): np.int64(1), 0: np.int64(2)})
+    f = Objective.from_counts(coin, np.int64(41), lambda c: c[1] == 41)
+    assert f.mean == sympy.Rational(1, 36472996377170786403)
+
+
+def test_tiny_results_print():
+    limit, coin = sys.get_int_max_str_digits(), Distribution({1: "1/3", 0: "2/3"})
+    f = Objective.from_machine(coin, 10_000, 1, operator.and_, int)
+    plain = sympy.Rational(1, 3**10_000)
+    assert (f.mean, hash(f.mean)) == (plain, hash(plain))
+    assert pickle.loads(pickle.dumps(f.mean)) == plain
+    assert len(repr(f.mean)) == len(f"{f.mean}") == 4774
+    assert show(f.mean) == "~6.12989e-4772"
+    assert "e-4772" in repr(analyze(PTam(0.1), f))
+    assert sys.get_int_max_str_digits() == limit
+
+
+def test_certified_comparisons_see_past_floats():
+    tiny = sympy.Rational(1, 10**400)
+    assert certified.sign(sympy.exp(tiny) - 1 - tiny) == 1
+    assert certified.sign(sympy.log(1 + tiny) - tiny) == -1
+    assert certified.ceiling(sympy.exp(tiny)) == 2
+    with pytest.raises(certified.Undecided):
+        certified.sign(sympy.log(6) - sympy.log(2) - sympy.log(3))
+
+
+# Entries on both sides of each switch of number type.
+NEAR_SWITCHES = st.builds(
+    lambda bits, off, sign: sign * (2**bits + off),
+    st.sampled_from([1, 31, 32, 61, 62, 63, 64, 383, 384, 767, 768, 769]),
+    st.integers(-1, 1),
+    st.sampled_from([1, -1]),
+)
+ROWS = st.lists(
+    st.builds(Fraction, NEAR_SWITCHES, st.sampled_from([1, 1, 3, 2**62])), min_size=3, max_size=3
+)
+
+
+@given(ROWS, ROWS)
+@pytest.mark.parametrize(
+    "formula",
+    [
+        operator.add, operator.sub, operator.mul, operator.truediv,
+        lambda x, y: (1 - x) / y + 3 * x / (y * y), lambda x, y: -2 * x + 0 * y,
+    ],
+)  # fmt: skip
+def test_arrays_agree_with_fractions(formula, xs, ys):
+    x, y = (Ratios.of([fmpq(v.numerator, v.denominator) for v in row]) for row in (xs, ys))
+    found, expected = formula(x, y), list(map(formula, xs, ys))
+    assert list(map(frac, found.tolist())) == list(map(frac, found.shared().tolist())) == expected
+    assert frac(found.sum().item()) == sum(expected)
+    assert (found > x).tolist() == list(map(operator.gt, expected, xs))
+    assert found.floor().array.tolist() == [value // 1 for value in expected]
+
+
+def test_no_blocks_and_one_outcome():
+    assert analyze(PTam(0.5), Objective(COIN, 0, lambda z: "1/3")).law() == Distribution({(): 1})
+    assert analyze(PTam(0.5), Objective(Distribution({"a": 1}), 5000, lambda z: 1)).mean == 1

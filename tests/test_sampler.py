@@ -1,0 +1,133 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from flint import fmpq
+from hypothesis import given
+from hypothesis import strategies as st
+from twins import COIN, majority
+
+from exact.chance import Dice, Random
+from exact.paths import every_path
+from exact.ratios import Ratios
+from properties import strategies
+from properties.claims.agreement import fit, paths
+from reference import (
+    Distribution,
+    Estimates,
+    Exact,
+    Objective,
+    PRes,
+    PTam,
+    Rollouts,
+    analyze,
+    play,
+    sample,
+)
+
+
+@pytest.mark.parametrize(("word", "face"), [(2**64 // 3 - 1, 0), (2**64 // 3 + 1, 1)])
+def test_a_tie_in_the_leading_bits_is_decided_by_more(word, face):
+    source = Random(np.random.SeedSequence(0))
+    source.words = lambda size=None: word if size is None else np.full(size, 2**64 // 3, np.uint64)
+    assert source.roll(Dice.coin(fmpq(1, 3)), 3).tolist() == [face] * 3
+
+
+@pytest.mark.parametrize("faces", [1, 2, 5, 40, 300])
+def test_dice_fit_their_weights(faces):
+    D = Distribution.from_weights({d: d % 7 + 1 for d in range(faces)})
+    f = Objective(D, 1, lambda z: z[0] % 2)
+    draws = sample(PTam(0.5), f, 100_000, rng=0)
+    assert all(check.holds for check in fit(draws, analyze(PTam(0.5), f).law()))
+
+
+def test_sure_coins_are_sure():
+    coins = Dice.coins(Ratios.of([fmpq(0), fmpq(1)]))
+    which = np.arange(10**6) % 2
+    assert (Random(np.random.SeedSequence(0)).toss(coins, which) == which).all()
+
+
+@pytest.mark.parametrize("least", [None, fmpq(1, 10**6)])
+def test_paths_of_a_loop(least):
+    die = Dice.weighted(Ratios.of([fmpq(1, 2), fmpq(1, 3), fmpq(1, 6)]).reshape(3, 1))
+    found = every_path(
+        lambda s: s.until(lambda s, rows: s.roll(die, 1) - 1, np.zeros(1, int))[0], least
+    )
+    assert found.masses[0] <= fmpq(2, 3) <= found.masses[0] + found.leftover
+    assert found.leftover == (0 if least is None else fmpq(1, 2**20))
+
+
+@given(st.data())
+def test_own_attacks_are_played_as_analysed(data):
+    f = data.draw(strategies.objectives(max_blocks=2, max_outcomes=2, non_product=True))
+    attack = data.draw(strategies.attacks(data.draw(strategies.threats()), f))
+    found = {z: mass for (z,), mass in paths(attack, f, Exact()).masses.items()}
+    assert Distribution(found) == analyze(attack, f).law()
+
+
+@pytest.mark.parametrize("oracle", [None, Rollouts(), Estimates(1)])
+def test_any_number_of_jobs_gives_the_same_draws(oracle):
+    f = Objective(COIN, 12, lambda z: sum(z) > 6)
+    one, two = (sample(PRes(0.3), f, 50, rng=1, oracle=oracle, n_jobs=n) for n in (1, 2))
+    assert (one == two).all()
+    assert (one != sample(PRes(0.3), f, 50, rng=2, oracle=oracle)).any()
+
+
+def test_dask_gives_the_same_draws():
+    import joblib
+    from distributed import Client, LocalCluster
+
+    f = Objective(COIN, 20, lambda z: sum(z) > 10)
+    cluster = LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, Client(cluster), joblib.parallel_config(backend="dask"):
+        spread = sample(PTam(0.3), f, 64, rng=0, n_jobs=-1)
+    assert (spread == sample(PTam(0.3), f, 64, rng=0)).all()
+
+
+def test_the_default_oracle_runs_f_least():
+    calls = []
+    f = Objective(COIN, 10, lambda z: calls.append(z) or sum(z) > 5)
+    few = play(PTam(0.3), f, 20, rng=0)
+    assert few.runs == len(calls) < 200
+    assert not (few.changed & ~few.tampered).any()
+    assert play(PTam(0.3), f, 10_000, rng=0).runs == len(calls) - few.runs == 1024
+    assert (play(PTam(0.3), f, 20, rng=0).sequences == few.sequences).all()
+
+
+def test_sizes_at_the_edges():
+    assert sample(PTam(0.5), majority(3), 0).shape == (0, 3)
+    assert sample(PTam(0.5), Objective(COIN, 0, len), 2).shape == (2, 0)
+    endless = Objective.from_machine(lambda s: COIN, 60, (), lambda s, d: (*s, d), max)
+    assert sample(PTam(0.2), endless, 5, rng=0).shape == (5, 60)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("progress", [True, False])
+def test_a_terminal_gets_a_bar_and_ctrl_c_stops_the_workers(tmp_path, progress):
+    import pty
+    import termios
+
+    program = f"""
+import os, time
+from reference import *
+def f(z):
+    with open({str(tmp_path)!r} + f"/{{os.getpid()}}", "a") as log: log.write("x")
+    time.sleep(0.001)
+    return 0
+sample(PTam(0.3), Objective(Distribution.uniform([0, 1]), 40, f), 600, n_jobs=2, progress={progress})"""
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    process = subprocess.Popen([sys.executable, "-c", program], stderr=terminal)
+    while process.poll() is None and sum(log.stat().st_size for log in tmp_path.iterdir()) < 4000:
+        time.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() != 0
+    shown = os.read(screen, 2**16)
+    assert (b"sampling: " in shown) == progress
+    assert not any(os.path.exists(f"/proc/{log.name}") for log in tmp_path.iterdir())
