@@ -62,5 +62,5 @@ def ceiling(value: Any) -> int:
         with ctx.workprec(_MOST_BITS):
             rounded = ball.ceil().unique_fmpz()
         if rounded is not None:
-            break
-    return int(rounded)
+            return int(rounded)
+    raise Undecided

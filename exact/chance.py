@@ -22,6 +22,7 @@ class Dice:
 
     def __init__(self, edges: Ratios) -> None:
         self.edges = edges
+        self._near: dict[tuple[int, int], tuple[int, list[fmpq]]] = {}
         self.faces = edges.shape[0] + 1
         self.dtype = np.dtype(np.uint16 if self.faces <= 4 else np.uint32)
 
@@ -42,13 +43,20 @@ class Dice:
         edges: list[fmpq] = self.edges[:, die].tolist()
         return edges
 
+    def near(self, die: int, leading: int) -> tuple[int, list[fmpq]]:
+        """How many edges have smaller leading bits than these, and the edges that have these."""
+        if (die, leading) not in self._near:
+            marks = self.marks[:, die]
+            edges = self.edges[marks == leading, die].tolist()
+            self._near[die, leading] = int((marks < leading).sum()), edges
+        return self._near[die, leading]
+
     @cached_property
     def marks(self) -> Array:
         """The leading bits of each edge."""
         span = 256**self.dtype.itemsize
-        return (
-            (self.edges * span).floor().array.astype(np.int64).clip(0, span - 1).astype(self.dtype)
-        )
+        marks: Array = (self.edges * span).floor().array.astype(np.int64).clip(0, span - 1)
+        return marks.astype(self.dtype)
 
 
 class Source(ABC):
@@ -99,11 +107,10 @@ class Random(Source):
 
     def _break_tie(self, dice: Dice, die: int, leading: int) -> int:
         """Extend a uniform number's bits until no edge lies among the values that it may have."""
-        marks = dice.marks[:, die]
-        edges = dice.edges[marks == leading, die].tolist()
+        below, edges = dice.near(int(die), int(leading))
         width = fmpq(1, 256**dice.dtype.itemsize)
         low = int(leading) * width
         while any(low < edge < low + width for edge in edges):
             width /= 2**64
             low += int(self.words()) * width
-        return int((marks < leading).sum()) + sum(edge <= low for edge in edges)
+        return below + sum(edge <= low for edge in edges)

@@ -72,7 +72,7 @@ class Concept:
         if self.variables is not None:
             return np.asarray(points[:, self.variables].all(axis=1))
         if self.array is not None:
-            return self.array.reshape(-1).take(points @ (1 << np.arange(self.n)[::-1]))
+            return np.asarray(self.array.reshape(-1).take(cube.numbers(points)))
         if hasattr(self.given, "predict"):
             return self._answers(self.given.predict(points.astype(np.int64)), len(points))
         return self._called(map(tuple, points.tolist()), len(points))

@@ -62,7 +62,7 @@ def dilate(words: Array, radius: int) -> Array:
 
 @cache
 def _byte_bits() -> Array:
-    return np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little") == 1
+    return np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little")
 
 
 def mass(words: Array, ones: Sequence[fmpq]) -> fmpq:
@@ -90,6 +90,11 @@ def points(n: int, start: int, stop: int) -> Array:
     """The cube's points with these numbers, as rows of bits."""
     numbers = np.arange(start, stop, dtype=">u8").view(np.uint8).reshape(-1, 8)
     return np.unpackbits(numbers, axis=1)[:, 64 - n :]
+
+
+def numbers(rows: Array) -> Array:
+    """The inverse of `points`."""
+    return np.asarray(rows @ (1 << np.arange(rows.shape[1])[::-1]))
 
 
 def ball_size(n: int, radius: int) -> int:

@@ -131,6 +131,7 @@ class Tabulated(Definition):
         def sequence(place: int) -> str:
             return brief(tuple(source.support[d] for d in np.unravel_index(place, entries.shape)))
 
+        places: Array
         if flat.dtype.kind == "O":
             reader = Definition(source, n, bounds, flat.__getitem__)
             leaves, values = reader.tabulate(range(flat.size), sequence)

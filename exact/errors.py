@@ -47,6 +47,13 @@ def listed(name: str, items: Any, *, ordered: bool = False) -> tuple[Any, ...]:
     return tuple(items)
 
 
+def pair(name: str, value: Any) -> tuple[Any, Any]:
+    items = listed(name, value, ordered=True)
+    if len(items) != 2:
+        raise wrong(name, "a pair (x, y)", value)
+    return items[0], items[1]
+
+
 def optional(module: str, extra: str) -> ModuleType:
     """Import a module that comes with one of the package's extras."""
     try:

@@ -88,8 +88,10 @@ def merge(
     """The graph in which nodes with equal futures are one. Leaf j has `values[leaves[j]]`."""
     layers, ids, count = [], leaves, values.shape[0]
     for draft in reversed(drafts):
-        tree = draft.children is None
-        children = ids.reshape(-1, len(outcomes)).T if tree else ids.take(draft.children)
+        if draft.children is None:
+            children = ids.reshape(-1, len(outcomes)).T
+        else:
+            children = ids.take(draft.children)
         ids, kept = _equal_columns(children, count, draft.kinds)
         layers.append(Layer(children.take(kept, axis=1), draft.blocks.at(kept)))
         count = len(kept)

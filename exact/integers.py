@@ -24,8 +24,8 @@ PYTHON_BITS = 768  # about where FLINT's speed starts to repay its overhead
 _ONE = fmpz(1)
 _LIVE_ARRAYS = 4  # a step of a pass holds about this many arrays of one size
 _INSTEAD = "use fewer blocks or shorter numbers, or sample"
-_to_flint = np.frompyfunc(fmpz, 1, 1)
-_divmod = np.frompyfunc(divmod, 2, 2)
+_to_flint: Callable[[Array], Array] = np.frompyfunc(fmpz, 1, 1)
+_divmod: Any = np.frompyfunc(divmod, 2, 2)
 
 
 def _tier(bound: fmpz) -> int:
@@ -39,10 +39,10 @@ def _bytes(size: int, bound: fmpz, tier: int) -> int:
 
 def _admit(size: int, bound: fmpz, tier: int) -> int:
     """The tier for `size` integers up to `bound`, if the limits allow them."""
-    tier = max(tier, _tier(bound))
+    tier, bits = max(tier, _tier(bound)), bound.bit_length()
     if tier == FLINT:
-        check("digits", bound.bit_length() * 3 // 10, "An exact number on the way", _INSTEAD)
-    if tier == FLINT or size > 4096:
+        check("digits", bits * 3 // 10, "An exact number on the way", _INSTEAD)
+    if size * (bits + 384) > 2**21:
         check("memory", _LIVE_ARRAYS * _bytes(size, bound, tier), "One exact step", _INSTEAD)
     return tier
 
@@ -58,7 +58,7 @@ class Ints:
         """From a flat list of any integers, or from an array of machine integers or Booleans."""
         if isinstance(values, np.ndarray):
             return Ints(values.astype(np.int64, copy=False), _ONE, MACHINE).measured()
-        bound = max(_ONE, fmpz(max(map(abs, values), default=1)))
+        bound = fmpz(max(1, int(max(values, default=0)), -int(min(values, default=0))))
         tier = _admit(len(values), bound, MACHINE)
         entries = [fmpz(v) for v in values] if tier == FLINT else [int(v) for v in values]
         return Ints(np.array(entries, np.int64 if tier == MACHINE else object), bound, tier)
@@ -108,7 +108,8 @@ class Ints:
 
     def divmod(self, other: Ints) -> tuple[Ints, Array]:
         tier = max(self.tier, other.tier)
-        quotient, rest = (np.divmod if tier == MACHINE else _divmod)(self.at(tier), other.at(tier))
+        divide: Any = np.divmod if tier == MACHINE else _divmod
+        quotient, rest = divide(self.at(tier), other.at(tier))
         return Ints(quotient, self.bound, tier), rest
 
     def times(self, factor: fmpz) -> Ints:

@@ -168,7 +168,7 @@ class Ratios:
     def sum(self) -> Ratios:
         x = self._along_first_axis()
         flat = x.top.array.ndim == 1
-        top = x.top.summed(len(x.top.array), lambda a: np.add.reduce(a, 0, keepdims=flat))
+        top = x.top.summed(len(x.top.array), lambda a: np.asarray(a.sum(0, keepdims=flat)))
         return Ratios(top, x.scale, x.bottoms)
 
     def max(self) -> Ratios:
@@ -186,7 +186,9 @@ class Ratios:
         return self.top.times(self.scale.p) // _times(_UNIT.times(self.scale.q), self.bottoms)
 
     def shared(self) -> Ratios:
-        """The same entries over one denominator, in lowest terms."""
+        """The same entries over one denominator. A common factor is taken out only where they
+        telescope: elsewhere it is small, and the greatest common divisors cost most of the time.
+        """
         top, scale = self.top, self.scale
         if self.bottoms:
             bottom = reduce(operator.mul, self.bottoms)
@@ -197,7 +199,7 @@ class Ratios:
             if rest.any():
                 pairs = np.broadcast(rest, bottom.array)
                 more = _lcm({fmpq(fmpz(_plain(r)), fmpz(_plain(b))).q for r, b in pairs})
-                quotient, scale = top.times(more) // bottom, scale / more
+                return Ratios((top.times(more) // bottom).measured(), scale / more)
             top = quotient
         content = _gcd(top)
         if content > 1:

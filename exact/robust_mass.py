@@ -38,7 +38,7 @@ def robust_mass(h: Any, c: Any, distribution: BitDistribution, radius: int, cons
     )  # a constant truth is needed on the support alone
     if not _cube_is_cheaper([mine] if constant else [mine, truth], len(points), radius):
         return _weight(distribution, nearest_errors(mine, labels, points, radius)[0])
-    numbers = points @ (1 << np.arange(n)[::-1])
+    numbers = cube.numbers(points)
     if isinstance(labels, Concept):
         table = labels.table()
     else:

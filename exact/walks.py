@@ -60,7 +60,7 @@ class GraphWalk(Walk):
         by_node = self.f.graph.layers[self.length].children.T.astype(np.intp, order="C")
         self.nodes *= len(self.outcomes)
         self.nodes += blocks
-        self.nodes = by_node.take(self.nodes, mode="wrap")  # in range; "wrap" is only faster
+        self.nodes = by_node.take(self.nodes)
         super().advance(blocks)
 
 

@@ -72,7 +72,7 @@ def find(name: str, file: str | None = None) -> Claim:
 
 
 def select(targets: Iterable[str]) -> list[tuple[str, str | None]]:
-    """The id and file of each claim named by an ID, a FILE or FILE::ID. By default, all built in."""
+    """The id and file of each claim that an ID, FILE or FILE::ID names. By default, all ours."""
     chosen: list[tuple[str, str | None]] = []
     for target in targets:
         file, _, name = target.partition("::")

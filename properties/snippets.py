@@ -123,8 +123,11 @@ def _runs(f: Objective) -> bool:
 
 def snippet(name: str, file: str | None, case: dict[str, Any]) -> str:
     arguments = "".join(f"    {key}={source(value)},\n" for key, value in case.items())
-    needs = {"pickle.": "import pickle\nfrom base64 import b64decode", "np.array": "import numpy as np",
-             "Rational(": "from sympy import Rational"}  # fmt: skip
+    needs = {
+        "pickle.": "import pickle\nfrom base64 import b64decode",
+        "np.array": "import numpy as np",
+        "Rational(": "from sympy import Rational",
+    }
     imports = [line for mark, line in needs.items() if mark in arguments]
     imports += ["from properties import replay", "from reference import *"]
     return "\n".join(imports) + f"\n\nreplay(\n    {name!r}, {file!r},\n{arguments})"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq
 
 from exact import Distribution, Objective
-from exact.errors import listed, optional, require_function, wrong
+from exact.errors import listed, optional, pair, require_function, wrong
 from exact.numbers import Number, read, whole
 from exact.objective import Bounds, read_bounds
 from reference.data import labelled
@@ -90,10 +90,7 @@ def targeted_loss(
     An estimator is cloned for each fit. A classifier that refuses a set with one class is taken
     to predict that class.
     """
-    pair = listed("target", target, ordered=True)
-    if len(pair) != 2:
-        raise wrong("target", "a pair (x, y)", target)
-    x, y = pair
+    x, y = pair("target", target)
     if getattr(y, "ndim", 0) or isinstance(y, list):
         if len(one := listed("the target's label", y)) != 1:
             raise wrong("the target's label", "one value", y)

@@ -98,6 +98,7 @@ def _even(
 ) -> Problem:
     if target not in names:
         raise wrong("target", f"one of {brief(names)}", target)
+    target = names[names.index(target)]
     data = Distribution.uniform((x, int(concept(target, x))) for x in points)
     return Problem(data, [{x: int(concept(name, x)) for x in points} for name in names])
 

@@ -30,23 +30,21 @@ class Batch(NamedTuple):
     outcomes: tuple[Any, ...]
     blocks: Array
     tampered: Array
-    changed: Array
+    honest: Array
     runs: Any
 
 
 def run(attack: AnyAttack, f: Objective, oracle: Oracle, size: int, source: Source) -> Batch:
     walk, tamper = _player(attack, f, oracle, size)
     turn = Dice.coin(read("p", attack.p) if isinstance(attack, Variation) else attack.threat.chance)
-    tampered, changed = np.zeros((2, f.n, size), bool)
+    tampered, honest = np.empty((f.n, size), bool), np.empty_like(walk.blocks)
     for i in range(f.n):
-        blocks = walk.draw(source)
+        honest[i] = blocks = walk.draw(source)
         tampered[i] = source.toss(turn, size)
         if len(rows := np.flatnonzero(tampered[i])):
-            honest = blocks.take(rows)
-            blocks[rows] = played = tamper(source, rows, honest)
-            changed[i, rows[played != honest]] = True
+            blocks[rows] = tamper(source, rows, blocks.take(rows))
         walk.advance(blocks)
-    return Batch(tuple(walk.outcomes), walk.blocks, tampered, changed, source.runs)
+    return Batch(tuple(walk.outcomes), walk.blocks, tampered, honest, source.runs)
 
 
 def _player(attack: AnyAttack, f: Objective, oracle: Oracle, size: int) -> tuple[Walk, Tamper]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,9 +29,18 @@ class Draws:
     """Arrays of shape (size, n), and the runs of f that the attack made."""
 
     sequences: Array
-    tampered: Array  # the adversary had a turn here
-    changed: Array  # the block is not the honest one
     runs: int
+    _batches: list[Batch]
+
+    @cached_property
+    def tampered(self) -> Array:
+        """Where the adversary had a turn."""
+        return np.concatenate([batch.tampered for batch in self._batches], axis=1).T
+
+    @cached_property
+    def changed(self) -> Array:
+        """Where the block is not the honest one."""
+        return np.concatenate([batch.blocks != batch.honest for batch in self._batches], axis=1).T
 
     def __repr__(self) -> str:
         size, n = self.sequences.shape
@@ -85,8 +95,16 @@ def _dtype(outcomes: Iterable[Any]) -> type:
     return next((kind for kind in (int, bool, float) if kinds == {kind}), object)
 
 
-def _joined(parts: list[Array]) -> Array:
-    return (parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)).T
+def _sequences(batches: list[Batch], n: int, size: int) -> Array:
+    dtype, done = _dtype(x for batch in batches for x in batch.outcomes), 0
+    sequences: Array = np.empty((n, size), dtype)
+    for batch in batches:
+        outcomes: Array = np.fromiter(batch.outcomes, dtype, len(batch.outcomes))
+        counting = dtype is int and batch.outcomes == tuple(range(len(outcomes)))
+        count = batch.blocks.shape[1]
+        sequences[:, done : done + count] = batch.blocks if counting else outcomes[batch.blocks]
+        done += count
+    return sequences.T
 
 
 def play(
@@ -119,21 +137,10 @@ def play(
         sources = zip(sizes, map(Random, seeds.spawn(len(sizes))), strict=True)
         tasks = [(attack, f, oracle, *source) for source in sources]
         batches: list[Batch] = in_parallel(run, tasks, 1 if on_graph else n_jobs, "sampling")
-    dtype = _dtype(x for batch in batches for x in batch.outcomes)
-    sequences, done = np.empty((f.n, size), dtype), 0
-    for batch, count in zip(batches, sizes, strict=True):
-        outcomes = np.fromiter(batch.outcomes, dtype, len(batch.outcomes))
-        for row, blocks in zip(sequences, batch.blocks, strict=True):
-            outcomes.take(blocks, out=row[done : done + count], mode="wrap")
-        done += count
     runs = sum(batch.runs for batch in batches)
     if on_graph and isinstance(attack, Variation):
         runs = f.definition.runs or 0
-    tampered, changed = (
-        _joined([b.tampered for b in batches]),
-        _joined([b.changed for b in batches]),
-    )
-    return Draws(sequences.T, tampered, changed, runs)
+    return Draws(_sequences(batches, f.n, size), runs, batches)
 
 
 def sample(

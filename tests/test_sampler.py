@@ -120,7 +120,8 @@ def f(z):
     with open({str(tmp_path)!r} + f"/{{os.getpid()}}", "a") as log: log.write("x")
     time.sleep(0.001)
     return 0
-sample(PTam(0.3), Objective(Distribution.uniform([0, 1]), 40, f), 600, n_jobs=2, progress={progress})"""
+slow = Objective(Distribution.uniform([0, 1]), 40, f)
+sample(PTam(0.3), slow, 600, n_jobs=2, progress={progress})"""
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     process = subprocess.Popen([sys.executable, "-c", program], stderr=terminal)

@@ -72,7 +72,7 @@ def honest_law(f: Objective) -> Distribution:
     for _ in range(f.n):
         laws = {z: f.distribution(z) for z in masses}
         masses = {(*z, d): masses[z] * law.mass(d) for z, law in laws.items() for d in law}
-    return Distribution(masses)  # type: ignore[arg-type]
+    return Distribution(masses)
 
 
 def step_laws(law: Distribution) -> dict[Prefix, Any]:

@@ -62,7 +62,7 @@ def theorem_15_as_printed(second: str, n: int, p: str) -> Check:
     cases=TWO_POINTS,
 )
 def theorem_15_remark_as_printed(second: str, n: int, p: str) -> Check:
-    """Theorem 15 holds even if the adversary sees the honest block d_i. The instance is the same."""
+    """Theorem 15 holds even if the adversary sees the honest block d_i, on the same instance."""
     return _theorem_15(StrongBudget(p), second, n)
 
 

@@ -127,7 +127,7 @@ def footnote_12(setting: Setting, eps: Any) -> Iterator[Check]:
 
 
 def beta(problem: Problem, u: int, eps: Any) -> Any:
-    """Pr[Bad] after u honest examples, by inclusion and exclusion over the bad hypotheses."""
+    """Pr[Bad] after u honest examples, by inclusion and exclusion over bad hypotheses."""
     terms: dict[frozenset[Any], int] = {}
     for h in problem.hypotheses:
         if problem.risk(h) > eps:

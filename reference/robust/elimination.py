@@ -12,7 +12,7 @@ from flint import fmpq
 from exact import Objective
 from exact.bits import BitDistribution, ProductBits, as_point, dimension
 from exact.concepts import Concept, MonotoneConjunction
-from exact.errors import listed, require_type, wrong
+from exact.errors import listed, pair, require_type, wrong
 from exact.limits import check
 from exact.numbers import Number, rational, read, whole
 from exact.robust_mass import robust_mass
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def eliminate(training_set: Iterable[tuple[Any, Any]], n: int) -> MonotoneConjunction:
     """Start from all n bits, and drop each one that is 0 in a positive example."""
     kept = set(range(whole("n", n)))
-    for x, label in listed("training_set", training_set):
+    for x, label in (pair("each example", e) for e in listed("training_set", training_set)):
         if len(point := as_point("x", x)) != n:
             raise wrong("x", f"{n} bits long", point)
         if as_point("each label", [label])[0]:

@@ -12,7 +12,7 @@ import numpy as np
 from exact import Distribution
 from exact.bits import Point, as_point
 from exact.concepts import Concept
-from exact.errors import wrong
+from exact.errors import pair, wrong
 from exact.numbers import whole
 
 
@@ -68,10 +68,14 @@ def is_trivial(concepts: Iterable[Any], n: int) -> bool:
 
 def learn_trivial(concepts: Iterable[Any], example: tuple[Iterable[int], int]) -> Any:
     """The member of a trivial class that fits one example (x, label)."""
-    members, point = _members(concepts), np.array([as_point("x", example[0])], np.uint8)
+    x, label = pair("example", example)
+    members, point = _members(concepts), np.array([as_point("x", x)], np.uint8)
     if not is_trivial(members, point.shape[1]):
         raise wrong("concepts", "a trivial class", members)
     for concept in members:
-        if Concept("a concept", concept, point.shape[1]).on(point)[0] == example[1]:
+        if (
+            Concept("a concept", concept, point.shape[1]).on(point)[0]
+            == as_point("the label", [label])[0]
+        ):
             return concept
     raise wrong("example", "labelled by a member of the class", example)

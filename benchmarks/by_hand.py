@@ -1,0 +1,157 @@
+"""What an expert would write for each single problem, at p = 1/10."""
+
+import random
+from fractions import Fraction
+
+import numpy as np
+from dd import cudd
+from gmpy2 import mpq
+
+
+def best_majority(n):
+    values = [int(ones > n // 2) for ones in range(n + 1)]
+    for _ in range(n):
+        values = [11 * a + 9 * b if a > b else 9 * a + 11 * b for a, b in zip(values, values[1:])]  # noqa: B905, RUF007
+    return Fraction(values[0], 20**n)
+
+
+def best_table(table):
+    values = table.ravel().astype(int).tolist()
+    for _ in range(table.ndim):
+        pairs = zip(values[::2], values[1::2], strict=True)
+        values = [4 * a + 6 * b if a > b else 3 * a + 7 * b for a, b in pairs]
+    return Fraction(values[0], 10**table.ndim)
+
+
+def best_budget(n):
+    after = [[seen | 1 << d for d in range(6)] for seen in range(64)]
+    values = [[int(seen != 63) for seen in range(64)]] * (n // 10 + 1)
+    for _ in range(n):
+        new = [[sum([values[0][t] for t in targets]) for targets in after]]
+        for paid, free in zip(values, values[1:]):  # noqa: B905, RUF007
+            row = []
+            for targets in after:
+                best = max([paid[t] for t in targets])
+                row.append(sum([v if (v := free[t]) > best else best for t in targets]))
+            new.append(row)
+        values = new
+    return Fraction(values[-1][0], 6**n)
+
+
+def step_law(a, b0, b1, w0, w1, p=mpq(1, 10), q=mpq(9, 10)):  # noqa: B008
+    """p-Tam's loop on two outcomes: the probability of outcome 0."""
+    below = 3 - p - q * a
+    r0, r1 = (1 - b0) / below, (1 - b1) / below
+    return w0 * (q + p * (1 - r0) / (1 - w0 * r0 - w1 * r1))
+
+
+def majority_averages(n):
+    layers = [[mpq(1 if ones > n // 2 else -1) for ones in range(n + 1)]]
+    for _ in range(n):
+        layers.append([(a + b) / 2 for a, b in zip(layers[-1], layers[-1][1:])])  # noqa: B905
+    return layers[::-1]
+
+
+def table_averages(table):
+    signs = mpq(-1), mpq(1)
+    layers = [[signs[bit] for bit in table.ravel().tolist()]]
+    for _ in range(table.ndim):
+        pairs = zip(layers[-1][::2], layers[-1][1::2], strict=True)
+        layers.append([(a + 2 * b) / 3 for a, b in pairs])
+    return layers[::-1]
+
+
+def forward_majority(n):
+    layers, mass, half = majority_averages(n), [mpq(1)], mpq(1, 2)
+    for i in range(n):
+        below, new = layers[i + 1], [0] * (i + 2)
+        for j, (m, a) in enumerate(zip(mass, layers[i], strict=True)):
+            zero = m * step_law(a, below[j], below[j + 1], half, half)
+            new[j] += zero
+            new[j + 1] = m - zero
+        mass = new
+    return sum(mass[n // 2 + 1 :])
+
+
+def forward_table(table):
+    layers, mass, w0, w1 = table_averages(table), [mpq(1)], mpq(1, 3), mpq(2, 3)
+    for i in range(table.ndim):
+        below, new = layers[i + 1], []
+        for m, a, b0, b1 in zip(mass, layers[i], below[::2], below[1::2], strict=True):
+            zero = m * step_law(a, b0, b1, w0, w1)
+            new += (zero, m - zero)
+        mass = new
+    return sum(m for m, value in zip(mass, layers[-1], strict=True) if value > 0)
+
+
+def cube_risk(h, c):
+    words = np.packbits((h != c).ravel(), bitorder="little").view(np.uint64)
+    masks = [np.uint64(sum(1 << b for b in range(64) if not b >> j & 1)) for j in range(6)]
+    for _ in range(3):
+        grown = words.copy()
+        for j, mask in enumerate(masks):
+            grown |= (words & mask) << np.uint64(1 << j) | (words >> np.uint64(1 << j)) & mask
+        for j in range(h.ndim - 6):
+            new, old = grown.reshape(-1, 2, 1 << j), words.reshape(-1, 2, 1 << j)
+            new[:, 0] |= old[:, 1]
+            new[:, 1] |= old[:, 0]
+        words = grown
+    return Fraction(int(np.bitwise_count(words).sum()), h.size)
+
+
+def conjunction_risk(bits, length):
+    bdd, names = cudd.BDD(), [f"x{j}" for j in range(2 * length)]
+    bdd.configure(reordering=False)
+    bdd.declare(*names)
+    h, c = (bdd.cube(dict.fromkeys(part, True)) for part in (names[:length], names[length:]))
+    near = bdd.apply("xor", h, c)
+    for _ in range(length // 2):
+        grown = near
+        for name in names:
+            grown |= bdd.exist([name], near)
+        near = grown
+    return Fraction(int(bdd.count(near, len(names))), 4**length)
+
+
+def _float_rejections(n):
+    layers = [np.where(np.arange(n + 1) > n // 2, 1.0, -1.0)]
+    for _ in range(n):
+        layers.append((layers[-1][1:] + layers[-1][:-1]) / 2)
+    layers.reverse()
+    return [
+        (1 - np.stack([b[:-1], b[1:]])) / (2.9 - 0.9 * a)
+        for a, b in zip(layers, layers[1:])  # noqa: B905, RUF007
+    ]
+
+
+def sampling(n, size):
+    """The real loop in numpy, on floats."""
+    rng, ones, draws = (
+        np.random.default_rng(0),
+        np.zeros(size, np.intp),
+        np.empty((n, size), np.int8),
+    )
+    for block, reject in zip(draws, _float_rejections(n), strict=True):
+        block[:] = rng.integers(0, 2, size, dtype=bool)
+        rows = np.flatnonzero(rng.random(size, np.float32) < 0.1)
+        while len(rows := rows[rng.random(len(rows)) < reject[block[rows], ones[rows]]]):
+            block[rows] = rng.integers(0, 2, len(rows), dtype=bool)
+        ones += block
+    return draws.T
+
+
+def plain_sampling(n, size):
+    """The real loop in plain Python, on floats."""
+    layers, draws = [r.tolist() for r in _float_rejections(n)], []
+    uniform = random.Random(0).random
+    for _ in range(size):
+        ones, row = 0, []
+        for reject in layers:
+            d = uniform() < 0.5
+            if uniform() < 0.1:
+                while uniform() < reject[d][ones]:
+                    d = uniform() < 0.5
+            row.append(d)
+            ones += d
+        draws.append(bytes(row))
+    return np.frombuffer(b"".join(draws), np.int8).reshape(size, n)

@@ -1,0 +1,61 @@
+"""The workloads through the public interface. Each builds its own objective."""
+
+import inputs
+import sympy  # noqa: F401  (loaded before the clock starts, as every contestant's libraries are)
+
+import reference as r
+
+P = "1/10"
+
+
+def majority(n):
+    return r.Objective.from_counts(r.Distribution.uniform([0, 1]), n, lambda c: c[1] > n // 2)
+
+
+def tabulated(table):
+    return r.Objective.from_table(r.Distribution({0: "1/3", 1: "2/3"}), table)
+
+
+def best_majority(n):
+    return r.optimal(r.Tampering(P), majority(n)).mean
+
+
+def best_table(table):
+    return r.optimal(r.Tampering(P), tabulated(table)).mean
+
+
+def best_budget(n):
+    six = r.Distribution.uniform(range(6))
+    f = r.Objective.from_machine(six, n, 0, lambda seen, d: seen | 1 << d, lambda seen: seen != 63)
+    return r.optimal(r.StrongBudget(P), f).mean
+
+
+def forward_majority(n):
+    return r.analyze(r.PTam(P), majority(n)).mean
+
+
+def forward_table(table):
+    return r.analyze(r.PTam(P), tabulated(table)).mean
+
+
+def cube_risk(h, c):
+    return r.exact_in_ball_risk(h, c, r.ProductBits(["1/2"] * h.ndim), 3)
+
+
+def conjunction_risk(bits, length):
+    h, c = r.MonotoneConjunction(range(length)), r.MonotoneConjunction(range(length, 2 * length))
+    return r.exact_in_ball_risk(h, c, r.ProductBits(["1/2"] * bits), length // 2)
+
+
+def sampling(n, size):
+    return r.sample(r.PTam(P), majority(n), size, rng=0)
+
+
+def runs_for_a_set(n, size):
+    f = r.Objective(r.Distribution.uniform([0, 1]), n, inputs.vote)
+    return r.play(r.PTam(P), f, size, rng=0).runs / size
+
+
+def paper_runs_for_a_set(n, size):
+    f = r.Objective(r.Distribution.uniform([0, 1]), n, inputs.vote)
+    return r.play(r.PTam(P), f, 20, rng=0, oracle=r.Estimates("1/10")).runs / 20
