@@ -20,7 +20,7 @@ class TooLarge(ValueError):
 class Limits:
     memory: int = 2**31
     calls: int = 20_000_000
-    digits: int = 1_000_000
+    digits: int = 500_000
 
 
 _DEFAULT = Limits()
