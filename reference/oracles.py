@@ -91,7 +91,8 @@ class Rollouts:
 class Estimates:
     """Lemma 24's oracle, which gives Constructions 3 and 5. `epsilon` is on the [-1, 1] scale.
 
-    The prefix is estimated once for a block, and each candidate afresh.
+    It is Definition 23's oracle but for a small chance. The prefix is estimated once for a block,
+    and each candidate afresh.
     """
 
     epsilon: Rational

@@ -25,7 +25,7 @@ Hypothesis = Callable[[Any], Any]
 
 @dataclass(frozen=True, init=False, repr=False)
 class Problem(PicklesFunctions):
-    """A distribution over examples (x, y), a class and a loss.
+    """A distribution over examples (x, y), a class and a loss, as in Section 2.
 
     A hypothesis is a function of x, a mapping from x, or a row of labels for x = 0, 1, 2...
     """

@@ -57,7 +57,7 @@ class Threat(ABC):
 
 
 class Tampering(Threat):
-    """With probability p, the adversary may replace a block by any other in the support."""
+    """With probability p, the adversary may replace a block (Definition 5)."""
 
     def value(self, c: Choice) -> Ratios:
         return (1 - self.chance) * c.blocks.mean(c.values) + self.chance * c.values.max()
@@ -67,7 +67,7 @@ class Tampering(Threat):
 
 
 class Resetting(Threat):
-    """With probability p, the adversary may have a block drawn again."""
+    """With probability p, the adversary may have a block drawn again (Definition 5)."""
 
     def value(self, c: Choice) -> Ratios:
         fresh = c.blocks.mean(c.values)
@@ -78,7 +78,7 @@ class Resetting(Threat):
 
 
 class StrongBudget(Threat):
-    """The adversary sees each block, and may change up to pn of them."""
+    """The adversary sees each block, and may change up to pn of them (Definition 14)."""
 
     has_budget = True
 

@@ -12,7 +12,6 @@ from typing import Any
 from flint import fmpq, fmpz_poly
 from hypothesis import strategies as st
 
-from exact.certified import ceiling
 from exact.numbers import read
 from properties import Check, Proof, at_most, claim, equal, for_all, strategies, true
 from properties.claims.common import (
@@ -73,8 +72,8 @@ def lemma_24(weights: list[int], eps: Any) -> Iterator[Check]:
 
 @claim("lemma-24-sharp", where=OURS + "Lemma 24", **ESTIMATE)
 def lemma_24_sharp(weights: list[int], eps: Any) -> Check:
-    """A fifth of those runs is enough."""
-    return at_most(tail(weights, ceiling(2 * log(2 / eps) / eps**2), eps), eps)
+    """A fifth of those runs, 2 ln(2/eps) / eps^2, is enough."""
+    return at_most(tail(weights, -(-Estimates(eps).runs // 5), eps), eps)
 
 
 def clamp(x: Any) -> Any:

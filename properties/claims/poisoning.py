@@ -144,8 +144,8 @@ def _never_bad(problem: Problem, eps: Any, **_: Any) -> bool:
 
 
 BAD: dict[str, Any] = {
-    "problem": strategies.problems(), "n": st.integers(1, 12), "eps": strategies.rationals(0, "1/2"),
-    "p": P, "trivial": _never_bad,
+    "problem": strategies.problems(), "n": st.integers(1, 12), "p": P,
+    "eps": strategies.rationals(0, "1/2"), "trivial": _never_bad,
 }  # fmt: skip
 THRESHOLDS = grid(
     "every threshold on 4 even points, n from 1 to 6, eps in {0, 1/4}, p in {1/4, 1/2}",

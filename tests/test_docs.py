@@ -1,0 +1,74 @@
+import doctest
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*arguments, cwd=ROOT):
+    ran = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    return ran.stdout
+
+
+PAGES = [p for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if ">>>" in p.read_text()]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_examples(page):
+    failed, tried = doctest.testfile(str(page), module_relative=False, optionflags=doctest.ELLIPSIS)
+    assert (failed, tried > 0) == (0, True)
+
+
+def test_docstrings():
+    assert run("-m", "pytest", "-q", "--doctest-modules", "exact", "reference").count("passed") == 1
+
+
+def test_the_map_is_current():
+    assert run("docs/make_map.py") == (ROOT / "docs/map.md").read_text()
+
+
+def test_von_neumann():
+    assert run("examples/von_neumann.py").count("p-Tam 0.526") == 2
+
+
+def test_digits():
+    assert re.search(r"radius 2: .* \d+/\d+\n.*[+-]", run("examples/digits.py"), re.DOTALL)
+
+
+def test_breast_cancer():
+    text = run("examples/breast_cancer.py", "60")
+    attacked, predicted = (
+        [tuple(map(float, ends)) for ends in re.findall(name + r".*\[(.*), (.*)\]", text)]
+        for name in ("attacked error", "Theorem 6")
+    )
+    assert len(attacked) == 3
+    assert all(a[0] < b[1] and b[0] < a[1] for a, b in zip(attacked, predicted, strict=True))
+
+
+def test_pictures(tmp_path):
+    run("examples/pictures.py", str(tmp_path), "21")
+    assert [path.read_bytes()[1:4] for path in tmp_path.iterdir()] == [b"PNG"] * 3
+
+
+def test_a_users_code_passes_strict_mypy(tmp_path):
+    (tmp_path / "user.py").write_text("""
+from fractions import Fraction
+from properties import Check, at_most, claim, strategies
+from reference import Distribution, Objective, PTam, Tampering, analyze, optimal, sample
+from reference import MonotoneConjunction, ProductBits, exact_in_ball_risk
+
+f = Objective(Distribution({0: "1/2", 1: Fraction(1, 2)}), 3, lambda z: sum(z) >= 2)
+print(sample(optimal(Tampering(0.1), f).attack, f, size=3, rng=0).shape, f.mean)
+h = MonotoneConjunction([0])
+print(exact_in_ball_risk(h, h, ProductBits(["1/2"] * 3), radius=1))
+
+@claim("mine", f=strategies.objectives())
+def mine(f: Objective) -> Check:
+    return at_most(f.mean, analyze(PTam("1/4"), f).mean)
+""")
+    assert "Success" in run("-m", "mypy", "--strict", "user.py", cwd=tmp_path)
