@@ -16,13 +16,25 @@ def _check(model, formula):
     return Fraction(str(result.get_value(model.initial_states[0])))
 
 
-def _prism(text, engine=stormpy.build_model):
+def _prism(text, symbolic=False):
     with tempfile.NamedTemporaryFile("w", suffix=".nm") as file:
         file.write(text)
         file.flush()
         program = stormpy.parse_prism_program(file.name)
     properties = stormpy.parse_properties('Pmax=? [F "win"]', program)
-    return _check(engine[Rational](program, properties), properties[0])
+    if not symbolic:
+        return _check(stormpy.build_model[Rational](program, properties), properties[0])
+    # Value iteration reaches the exact answer here, since the model has no cycles.
+    model, environment = (
+        stormpy.build_symbolic_model[Rational](program, properties),
+        stormpy.environments.exact(),
+    )
+    environment.solver().min_max().method = stormpy.environments.MinMaxMethod.VALUE_ITERATION
+    result = stormpy.model_checking(
+        model, properties[0], only_initial_states=True, environment=environment
+    )
+    result.filter(stormpy.create_filter_initial_states(model))
+    return Fraction(str(result.get_min()))
 
 
 def _explicit(rows, wins, choices):
@@ -78,13 +90,16 @@ def best_budget(n):
         f"  [] d>0 & d!={d + 1} & b>0 & i<{n} -> (s{d}'=true)&(d'=0)&(i'=i+1)&(b'=b-1);\n"
         for d in points
     )
-    return _prism(f"""mdp
+    return _prism(
+        f"""mdp
 module learn
   i : [0..{n}]; b : [0..{n // 10}] init {n // 10}; d : [0..6];
   {" ".join(f"s{d} : bool;" for d in points)}
   [] d=0 & i<{n} & !({"&".join(f"s{d}" for d in points)}) -> {draws};
 {moves}endmodule
-label "win" = i={n} & !({"&".join(f"s{d}" for d in points)});""")
+label "win" = i={n} & !({"&".join(f"s{d}" for d in points)});""",
+        symbolic=True,
+    )
 
 
 def _tree(table, options):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
@@ -68,14 +69,15 @@ class Concept:
         return self.variables is None and self.array is None
 
     def on(self, points: Array) -> Array:
-        """The value at each row of bits."""
+        """The value at each row of bits, given as uint8."""
         if self.variables is not None:
             return np.asarray(points[:, self.variables].all(axis=1))
         if self.array is not None:
             return np.asarray(self.array.reshape(-1).take(cube.numbers(points)))
         if hasattr(self.given, "predict"):
             return self._answers(self.given.predict(points.astype(np.int64)), len(points))
-        return self._called(map(tuple, points.tolist()), len(points))
+        rows = struct.iter_unpack(f"{self.n}B", points.tobytes()) if self.n else [()] * len(points)
+        return self._called(rows, len(points))
 
     def _called(self, points: Iterable[tuple[int, ...]], count: int) -> Array:
         function, answers = self.given, []

@@ -15,6 +15,7 @@ n = int(sys.argv[2]) if len(sys.argv) > 2 else 1001
 majority = Objective.from_counts(Distribution.uniform([0, 1]), n, lambda c: c[1] > n // 2)
 ax = plots.attacked_mean(majority)
 ax.set_title(f"A majority vote of {n:,} fair bits")
+ax.legend(frameon=False, loc=(0.2, 0.6))
 ax.figure.savefig(folder / "majority.png", dpi=90)
 
 ax = plots.failure_probability(thresholds(8, 4), epsilon=0, p="1/5")

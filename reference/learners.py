@@ -86,11 +86,13 @@ def _estimator(learner: Any, data: Distribution, test: Any) -> Predictions:
         if isinstance(test, Distribution)
         else _like(source, test[0])
     )
+    flat = all(isinstance(v, int | float | str | None) for v in vars(unfitted).values())
+    fresh = copy.copy if flat else copy.deepcopy  # either is much faster than another clone
 
     def run(training_set: Sequence[Any]) -> list[tuple[Sequence[Any], Any]]:
         X, y = source.at([data.position[example] for example in training_set])
         try:
-            model = copy.deepcopy(unfitted).fit(X, y)
+            model = fresh(unfitted).fit(X, y)
         except ValueError:
             if not base.is_classifier(unfitted) or len(set(y.tolist())) != 1:
                 raise

@@ -118,7 +118,10 @@ def play(
     progress: bool = True,
 ) -> Draws:
     """`sample`, with the positions that were tampered with and the number of runs of f."""
-    attack, size = prepared(attack, f), whole("size", size)
+    prepared(attack, f)
+    size = whole("size", size)
+    if isinstance(attack, BestAttack):  # f has the same blocks as its own, so the draws are alike
+        f = attack.f
     if oracle is not None:
         require_type(
             "oracle", oracle, (Exact, Rollouts, Estimates), "Rollouts(), Exact() or Estimates(e)"

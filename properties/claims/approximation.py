@@ -72,7 +72,7 @@ def lemma_24(weights: list[int], eps: Any) -> Iterator[Check]:
 
 @claim("lemma-24-sharp", where=OURS + "Lemma 24", **ESTIMATE)
 def lemma_24_sharp(weights: list[int], eps: Any) -> Check:
-    """A fifth of those runs, 2 ln(2/eps) / eps^2, is enough."""
+    """A fifth of Lemma 24's runs, 2 ln(2/eps) / eps^2, is enough."""
     return at_most(tail(weights, -(-Estimates(eps).runs // 5), eps), eps)
 
 
@@ -182,7 +182,7 @@ def lemma_27(D: Distribution, rho: Any, other: Any, p: Any, k: int) -> Iterator[
 
 @claim("lemma-27-sharp", where=OURS + "Lemma 27", **VARIATIONS)
 def lemma_27_sharp(D: Distribution, rho: Any, other: Any, p: Any, k: int) -> Check:
-    """They have ratio - 1 <= p / (1 - p) k (k + 3) / 2 eps."""
+    """Variations with acceptances within eps have ratio - 1 <= p / (1 - p) k (k + 3) / 2 eps."""
     largest, eps = _variations(D, rho, other, p, k)
     return at_most(largest - 1, p / (1 - p) * k * (k + 3) / 2 * eps)
 
@@ -218,7 +218,7 @@ def lemma_28(pair: tuple[Objective, Distribution, Distribution]) -> Check:
 
 @claim("lemma-28-sharp", where=OURS + "Lemma 28", **PAIRS)
 def lemma_28_sharp(pair: tuple[Objective, Distribution, Distribution]) -> Check:
-    """They differ by at most 2 (L - 1) / (L + 1), where L = e^(n eps)."""
+    """Lemma 28's means differ by at most 2 (L - 1) / (L + 1), where L = e^(n eps)."""
     gap, largest = _gap_and_ratio(*pair)
     return at_most(gap, 2 * (largest ** pair[0].n - 1) / (largest ** pair[0].n + 1))
 
@@ -254,7 +254,7 @@ def lemma_29(f: Objective, p: Any, k: int) -> Check:
     exhaustive=boolean_functions(SIGNED, k=[2]),
 )  # fmt: skip
 def lemma_29_sharp(f: Objective, p: Any, k: int) -> Check:
-    """It changes each step law by ratio - 1 <= p / ((1 - p) (2 - p)^k)."""
+    """A cut at k changes each step law by ratio - 1 <= p / ((1 - p) (2 - p)^k)."""
     return at_most(_cut_ratio(f, p, k) - 1, p / ((1 - p) * (2 - p) ** k))
 
 
@@ -341,7 +341,9 @@ def efficient_p_res(f: Objective, p: Any, eps: Any) -> Iterator[Check]:
 
 @claim("efficient-p-res-sharp", where=OURS + "Appendix A.3.1", f=F, p=P, eps=P)
 def efficient_p_res_sharp(f: Objective, p: Any, eps: Any) -> Iterator[Check]:
-    """It loses at most np (1 + p) eps, and `efficient` meets the loss that it is asked for."""
+    """Against the worst eps-oracle, p-Res loses at most np (1 + p) eps. Also, `efficient` meets
+    the loss that it is asked for.
+    """
     yield at_most(_oracle_loss(PRes(p), PRes(p), f, eps), f.n * p * (1 + p) * eps, "loss")
     yield _meets_wanted_loss(PRes(p), f, eps)
 
@@ -360,8 +362,8 @@ def efficient_p_tam(f: Objective, p: Any, eps: Any, k: int) -> Iterator[Check]:
 
 @claim("efficient-p-tam-sharp", where=OURS + "Appendix A.3.2", f=F, p=P, eps=P, k=CUTS)
 def efficient_p_tam_sharp(f: Objective, p: Any, eps: Any, k: int) -> Iterator[Check]:
-    """It loses at most npk (2 - p) eps + 2np / (2 - p)^k. For p up to 3/4, `efficient` is also
-    checked to meet the loss that it is asked for.
+    """Against the worst eps-oracle, k-cut p-Tam loses at most npk (2 - p) eps + 2np / (2 - p)^k.
+    For p up to 3/4, `efficient` is also checked to meet the loss that it is asked for.
     """
     bound = f.n * p * k * (2 - p) * eps + 2 * f.n * p / (2 - p) ** k
     yield at_most(_oracle_loss(PTam(p), PTam(p, cut=k), f, eps), bound, "loss")

@@ -61,7 +61,6 @@ for (name, *_), caught in zip(chosen, results, strict=True):
 idle = [
     name for name, claim in loading.built_in().items() if name not in useful and not claim.erratum
 ]
-print(
-    f"\n{len(chosen) - survivors} of {len(chosen)} faults caught.\nClaims that caught none: {', '.join(idle)}"
-)
+print(f"\n{len(chosen) - survivors} of {len(chosen)} faults caught.")
+print(f"Claims that caught none: {', '.join(idle)}")
 sys.exit(bool(survivors))
