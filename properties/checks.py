@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, NoReturn
@@ -32,6 +33,8 @@ def is_expression(side: Any) -> bool:
 
 def _side(value: Any) -> Any:
     """A rational or a sympy expression. A computed float has already been rounded."""
+    if isinstance(value, Iterable) and not isinstance(value, str | np.ndarray):
+        raise wrong("each side of a check", "a number (for other values, use true(a == b))", value)
     rounded = isinstance(value, float | np.floating) and not is_typed(Decimal(str(value)))
     if rounded or (is_expression(value) and value.has(sys.modules["sympy"].Float)):
         raise wrong("each side of a check", "exact, not a computed float", value)
@@ -101,6 +104,6 @@ def at_most(left: Any, right: Any, label: str = "") -> Check:
 
 def true(condition: Any, label: str = "") -> Check:
     """A check that is not about numbers."""
-    if isinstance(condition, Check) or hasattr(condition, "__next__") or callable(condition):
-        raise wrong("condition", "true or false", condition)
+    if isinstance(condition, Check | Iterable) or callable(condition):
+        raise wrong("condition", "true or false (for several, use all)", condition)
     return Check(condition, "is", True, str(label))

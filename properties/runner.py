@@ -170,6 +170,8 @@ def verify(claim: Any, *, seed: int = 0, effort: float = 1, shrink: bool = True)
         raise
     except BaseException as error:  # even sys.exit or pytest.skip is never a pass
         result.reason = "it raised " + "".join(traceback.format_exception_only(error)).strip()
+        if isinstance(error, AssertionError):
+            result.reason += "\nAn assert is not a check: return true(...) to have it refuted."
         result.witness = run.witness(run.current, None) if run.current else None
     else:
         _conclude(result, false)

@@ -113,7 +113,7 @@ class BestAttack:
         return Attack(self.threat, tamper, (0, 0), step)
 
     def against(self, f: Objective) -> BestAttack | Attack:
-        if f == self.f:
+        if f == self.f and f.distribution().support == self.f.distribution().support:
             return self
         if not f.is_product or (f.n, f.definition.source) != (self.f.n, self.f.definition.source):
             raise ValueError(f"f must have the blocks of the attack's own {self.f}; got {f}")

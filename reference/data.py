@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,7 +86,21 @@ def instances(X: Any) -> Iterator[Any]:
 def _hashable(value: Any) -> Any:
     if isinstance(value, list):
         return tuple(map(_hashable, value))
-    return None if value != value else as_outcome(value)
+    outcome = as_outcome(value)
+    present = outcome == outcome  # false for NaN, and not a Boolean for pandas' NA
+    return outcome if isinstance(present, bool | np.bool_) and present else None
+
+
+def _frame_like(X: Any, values: list[Any]) -> Any:
+    """One row with X's columns, each of X's type where that keeps the value."""
+    frame = type(X)([values], columns=X.columns, dtype=object)
+    for j, dtype in enumerate(X.dtypes):
+        given = frame.iloc[:, j]
+        frame.isetitem(j, given.infer_objects())
+        with suppress(ValueError, TypeError):
+            if list(instances(cast := given.astype(dtype))) == list(instances(given)):
+                frame.isetitem(j, cast)
+    return frame
 
 
 class Examples(Distribution):
@@ -106,6 +121,34 @@ class Examples(Distribution):
     def at(self, places: Any) -> tuple[Any, Any]:
         rows = self.rows[places]
         return pick(self.X, rows), self.y[rows]
+
+    def row_like(self, x: Any) -> Any:
+        """One instance as a one-row X of the data's own kind."""
+        X = self.X
+        if hasattr(X, "columns") and hasattr(x, "keys"):
+            if missing := [column for column in X.columns if column not in x]:
+                raise ValueError(f"the target must have X's columns; it lacks {brief(missing)}")
+            x = (
+                x[list(X.columns)].astype(object)
+                if hasattr(x, "iloc")
+                else [x[c] for c in X.columns]
+            )
+        if _is_sparse(X) and isinstance(x, tuple) and all(isinstance(v, tuple) for v in x):
+            x = [dict(x).get(column, 0) for column in range(X.shape[1])]
+        row = np.array(x.toarray() if _is_sparse(x) else x, object)
+        if row.shape not in (X.shape[1:], (1, *X.shape[1:])):
+            raise wrong("the target's shape", f"that of a row of X, {X.shape[1:]}", row.shape)
+        row = row.reshape(1, *X.shape[1:])
+        if _is_sparse(X):
+            return type(X)(row.astype(float))
+        (instance,) = instances(row)
+        for place, example in enumerate(self):
+            if example.x == instance:  # the row itself has every type and missing value right
+                return self.at([place])[0]
+        np.place(row, [_hashable(value) is None for value in row.flat], np.nan)
+        if hasattr(X, "columns"):
+            return _frame_like(X, row[0].tolist())
+        return row if X.dtype == object else matrix("the target", row)
 
     def __repr__(self) -> str:
         return f"<Examples: {len(self):,} distinct, from X of shape {self.X.shape}>"

@@ -16,9 +16,9 @@ import numpy as np
 
 from exact import Distribution
 from exact.definitions import Counted, Definition
-from exact.errors import brief, optional, wrong
+from exact.errors import optional, wrong
 from exact.graph import Graph
-from reference.data import Examples, examples, instances, matrix
+from reference.data import Examples, examples, instances
 
 # From a training set to its predictions on the test instances: a law, since a learner may
 # return a Distribution over predictors.
@@ -39,7 +39,7 @@ def predictions(learner: Any, data: Distribution, test: Any) -> Predictions:
     if isinstance(test, Distribution):
         points = [x for x, _ in test]
     else:
-        points = list(instances(_like(data, test[0]))) if isinstance(data, Examples) else test
+        points = list(instances(data.row_like(test[0]))) if isinstance(data, Examples) else test
 
     def run(training_set: Sequence[Any]) -> list[tuple[Sequence[Any], Any]]:
         found = learner(tuple(training_set))
@@ -54,24 +54,6 @@ def predictions(learner: Any, data: Distribution, test: Any) -> Predictions:
     return run
 
 
-def _like(data: Examples, x: Any) -> Any:
-    """One instance as a one-row X of the data's own kind."""
-    X = data.X
-    if hasattr(X, "columns") and hasattr(x, "keys"):
-        if missing := [column for column in X.columns if column not in x]:
-            raise ValueError(f"the target must have X's columns; got one without {brief(missing)}")
-        x = x[list(X.columns)] if hasattr(x, "iloc") else [x[column] for column in X.columns]
-    if hasattr(X, "tocsr") and isinstance(x, tuple) and all(isinstance(v, tuple) for v in x):
-        x = [dict(x).get(column, 0) for column in range(X.shape[1])]
-    row = np.array(x.toarray() if hasattr(x, "toarray") else x, object)
-    if row.shape not in (X.shape[1:], (1, *X.shape[1:])):
-        raise wrong("the target's shape", f"that of a row of X, {X.shape[1:]}", row.shape)
-    rows = row.reshape(1, *X.shape[1:]).tolist()
-    if hasattr(X, "columns"):
-        return type(X)(rows, columns=X.columns)
-    return type(X)(np.array(rows, float)) if hasattr(X, "tocsr") else matrix("the target", rows)
-
-
 def _as_examples(data: Distribution) -> Examples:
     return data if isinstance(data, Examples) else examples(*zip(*data, strict=True))
 
@@ -84,10 +66,20 @@ def _estimator(learner: Any, data: Distribution, test: Any) -> Predictions:
     X_test = (
         _as_examples(test).at(slice(None))[0]
         if isinstance(test, Distribution)
-        else _like(source, test[0])
+        else source.row_like(test[0])
     )
     flat = all(isinstance(v, int | float | str | None) for v in vars(unfitted).values())
     fresh = copy.copy if flat else copy.deepcopy  # either is much faster than another clone
+    usable: list[bool] = []
+
+    def check_usable() -> None:
+        """Raise the estimator's own error if it refuses several classes too."""
+        by_label: dict[Any, list[int]] = {}
+        for place, (_, label) in enumerate(data):
+            by_label.setdefault(label, []).append(place)
+        if len(by_label) > 1:
+            fresh(unfitted).fit(*source.at([j for rows in by_label.values() for j in rows[:20]]))
+        usable.append(True)
 
     def run(training_set: Sequence[Any]) -> list[tuple[Sequence[Any], Any]]:
         X, y = source.at([data.position[example] for example in training_set])
@@ -96,6 +88,8 @@ def _estimator(learner: Any, data: Distribution, test: Any) -> Predictions:
         except ValueError:
             if not base.is_classifier(unfitted) or len(set(y.tolist())) != 1:
                 raise
+            if not usable:
+                check_usable()
             return [(y[:1].tolist() * X_test.shape[0], 1)]  # one class: the constant hypothesis
         return [(np.ravel(model.predict(X_test)).tolist(), 1)]
 

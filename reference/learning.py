@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq
 
 from exact import Distribution, Objective
-from exact.errors import listed, optional, pair, require_function, wrong
+from exact.errors import brief, listed, optional, pair, require_function, wrong
 from exact.numbers import Number, read, whole
 from exact.objective import Bounds, read_bounds
 from reference.data import labelled
@@ -72,7 +72,8 @@ def _objective(
         return total
 
     ends = (fmpq(0), fmpq(1)) if event else (low, high)
-    return Objective.of(Learned(data, whole("n", n), ends, f, bool(order_invariant)))
+    size = whole("n", n, least=int(hasattr(learner, "fit")))
+    return Objective.of(Learned(data, size, ends, f, bool(order_invariant)))
 
 
 def targeted_loss(
@@ -95,9 +96,13 @@ def targeted_loss(
         if len(one := listed("the target's label", y)) != 1:
             raise wrong("the target's label", "one value", y)
         (y,) = one
-    if isinstance(y, str) not in {isinstance(label, str) for _, label in labelled(data)}:
+    labels = list(dict.fromkeys(label for _, label in labelled(data)))
+    if y != y or isinstance(y, str) not in {isinstance(label, str) for label in labels}:
         raise wrong("the target's label", f"of the kind in the data, {data.support[0][1]!r}", y)
-    return _objective(learner, data, n, (x, y), loss, bounds, order_invariant)
+    f = _objective(learner, data, n, (x, y), loss, bounds, order_invariant)
+    if loss is zero_one and hasattr(learner, "fit") and y not in labels:  # it would always be 1
+        raise wrong("the target's label", f"one of the data's, {brief(labels)}", y)
+    return f
 
 
 def learned_risk(

@@ -63,6 +63,7 @@ def ptamper(*arguments, cwd=None):
         (lambda x: None, "inconclusive"),
         (lambda x: [], "inconclusive"),
         (lambda x: True, "inconclusive"),
+        (lambda x: true([False]), "inconclusive"),
         (lambda x: require(False), "inconclusive"),
         (lambda x: assume(False), "inconclusive"),
         (lambda x: equal(1, 1 // (x != 3)), "inconclusive"),

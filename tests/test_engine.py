@@ -128,3 +128,9 @@ def test_the_best_attack_plays_against_another_objective():
     assert analyze(best.attack, ones).mean == best.law().expect(sum)
     with pytest.raises(ValueError, match="blocks of the attack's own"):
         analyze(best.attack, majority(5))
+
+
+def test_the_order_of_the_support_does_not_change_the_best_attack():
+    f, g = (Objective(Distribution.uniform(order), 1, sum) for order in ([0, 1], [1, 0]))
+    result = analyze(optimal(Tampering("1/2"), f).attack, g)
+    assert result.law()[1,] == result.probability([1]) == Rational(3, 4)

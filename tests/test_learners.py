@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 from sympy import Rational
 
@@ -141,3 +142,39 @@ def test_bad_reaches_hundreds_of_examples():
     problem = r.thresholds(6, 3)
     assert problem.bad(300, 0).mean == 2 * Rational(5, 6) ** 300 - Rational(4, 6) ** 300
     assert r.conjunctions(2, [0]).bad(1, "1/4").mean == Rational(3, 4)
+
+
+@pytest.mark.parametrize("trained", [4, 3], ids=["target in the data", "held out"])
+@pytest.mark.parametrize(
+    "form", [lambda X: X.iloc[3], lambda X: X.iloc[[3]], lambda X: dict(X.iloc[3])]
+)
+@pytest.mark.parametrize(
+    ("columns", "encode"),
+    [
+        ({"zip": [1, 2, 3, 2], "v": [1.5, 1.5, 1.5, 2.5]}, lambda X: X[["zip"]].astype(str)),
+        ({"size": pd.Categorical([10, 20, 30, 20]), "v": [1.0, 1.0, 1.0, 2.0]}, pd.get_dummies),
+        ({"city": ["a", np.nan, "b", np.nan], "v": [1, 1, 1, 2]}, lambda X: X[["city"]]),
+    ],
+)
+def test_a_target_keeps_its_frames_types(trained, form, columns, encode):
+    frame, y = pd.DataFrame(columns), np.array(list("abcb"))
+    model = make_pipeline(
+        FunctionTransformer(encode), OneHotEncoder(handle_unknown="ignore"), clone(TREE)
+    )
+    sets = [list(rows) for rows in product(range(trained), repeat=2)]
+    wrong = sum(model.fit(frame.iloc[s], y[s]).predict(frame.iloc[[3]])[0] != "b" for s in sets)
+    data = examples(frame[:trained], y[:trained])
+    assert targeted_loss(model, data, 2, (form(frame), "b")).mean == Rational(int(wrong), len(sets))
+
+
+def test_missing_values_of_every_spelling_are_one():
+    rows = np.array([[None, 1], [np.nan, 1], [pd.NA, 1]], object)
+    assert examples(rows, [0, 0, 0]).support == (((None, 1), 0),)
+
+
+def test_a_broken_estimator_or_label_is_not_a_constant_hypothesis():
+    broken = targeted_loss(DecisionTreeClassifier(max_depth=-1), examples(X, Y), 1, (X[0], "a"))
+    with pytest.raises(ValueError, match="max_depth"):
+        analyze(PTam(0.1), broken)
+    with pytest.raises(ValueError, match="one of the data's"):
+        targeted_loss(TREE, examples(X, Y), 1, (X[0], "A"))

@@ -126,7 +126,7 @@ def claim_2(f: Objective, p: Any) -> Iterator[Check]:
 def _whole_law(kind: Kind, f: Objective, p: Any) -> Iterator[Check]:
     result = analyze(kind(p), f)
     ratios = result.likelihood_ratios()
-    yield true(ratios, "all paths into a node agree on the likelihood ratio")
+    yield true(bool(ratios), "all paths into a node agree on the likelihood ratio")
     for value, found in (ratios or {}).items():
         yield equal(found, weight(kind, p, value) / weight(kind, p, f.mean), "likelihood ratio")
     if f.n <= 8:

@@ -162,7 +162,7 @@ def triviality(n: int, members: tuple[int, ...]) -> Iterator[Check]:
         yield true(
             found.first[x] == found.second[x] and distance(x, found.neighbour) == 1, "same samples"
         )
-        yield true(first and second and first.isdisjoint(second), "no h is robust for both")
+        yield true(bool(first and second) and first.isdisjoint(second), "no h is robust for both")
 
 
 FULL = st.integers(1, 3).flatmap(lambda n: strategies.bit_distributions(n, full_support=True))
