@@ -67,6 +67,7 @@ class Graph:
     outcomes: tuple[Any, ...]
     layers: tuple[Layer, ...]
     values: Ratios  # f at the nodes after the last layer
+    steps: int = 0  # for a machine, how many of its steps it took to find the states
 
     @cached_property
     def position(self) -> dict[Any, int]:

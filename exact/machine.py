@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -84,7 +84,10 @@ class Search:
             states, lambda state: f"{brief(self._prefix(states[state]))}, in state {brief(state)}"
         )
         drafts = {level: level.draft(self.outcomes) for level in dict.fromkeys(self.levels)}
-        return merge(tuple(self.outcomes), [drafts[level] for level in self.levels], leaves, values)
+        graph = merge(
+            tuple(self.outcomes), [drafts[level] for level in self.levels], leaves, values
+        )
+        return replace(graph, steps=self.calls)
 
     def _expand(self, states: dict[Any, int]) -> tuple[_Level, dict[Any, int]]:
         machine, step = self.machine, self.machine.step

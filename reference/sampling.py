@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -74,12 +73,13 @@ def in_parallel(function: Any, tasks: list[Any], n_jobs: int | None, label: str)
 
 
 def _cheaper_oracle(attack: Variation, f: Objective, size: int) -> Oracle:
-    """The engine or rollouts, whichever runs f less. The cache of f plays no part."""
+    """The engine or rollouts, whichever runs f less. Whether f's graph is built plays no part."""
     rollouts, runs = int(Rollouts.cost(attack, f.n) * size), f.definition.runs
     try:
         if runs is None:  # a machine: its steps are the cost, and a rollout takes n of them
             with limits(calls=min(current().calls, rollouts * f.n)):
-                Objective.of(f.definition).graph  # noqa: B018
+                if f.graph.steps > rollouts * f.n:
+                    return Rollouts()
         elif runs > rollouts or not f.definition.is_repeatable():
             return Rollouts()
         f.centred_averages  # noqa: B018
@@ -88,19 +88,21 @@ def _cheaper_oracle(attack: Variation, f: Objective, size: int) -> Oracle:
     return Exact()
 
 
-def _dtype(outcomes: Iterable[Any]) -> type:
-    kinds = {
-        int if type(x) is int and abs(x) < 2**31 else type(x) is int or type(x) for x in outcomes
-    }
-    return next((kind for kind in (int, bool, float) if kinds == {kind}), object)
+def _dtype(outcomes: list[Any]) -> type:
+    """Integers get a type in which the product of any two is safe. Mixed kinds stay objects."""
+    kinds = set(map(type, outcomes))
+    if kinds == {int}:
+        largest = max(map(abs, outcomes))
+        return np.int32 if largest < 2**15 else np.int64 if largest < 2**31 else object
+    return kinds.pop() if kinds in ({bool}, {float}) else object
 
 
 def _sequences(batches: list[Batch], n: int, size: int) -> Array:
-    dtype, done = _dtype(x for batch in batches for x in batch.outcomes), 0
+    dtype, done = _dtype([x for batch in batches for x in batch.outcomes]), 0
     sequences: Array = np.empty((n, size), dtype)
     for batch in batches:
         outcomes: Array = np.fromiter(batch.outcomes, dtype, len(batch.outcomes))
-        counting = dtype is int and batch.outcomes == tuple(range(len(outcomes)))
+        counting = dtype is np.int32 and batch.outcomes == tuple(range(len(outcomes)))
         count = batch.blocks.shape[1]
         sequences[:, done : done + count] = batch.blocks if counting else outcomes[batch.blocks]
         done += count
