@@ -1,6 +1,7 @@
 from collections import Counter
 from itertools import product
 
+import numpy as np
 import pytest
 import twins
 from hypothesis import given
@@ -18,12 +19,14 @@ from reference import (
     Resetting,
     StrongBudget,
     Tampering,
+    TooLarge,
     WeakBudget,
     analyze,
     legality,
     optimal,
     partial_average,
 )
+from reference.processes import Attacked, Rejecting
 
 P = strategies.probabilities() | st.just(Rational(10**40 + 1, 3 * 10**40))
 ATTACKS = st.builds(PRes, P) | st.builds(PTam, P, st.none() | st.integers(1, 5))
@@ -134,3 +137,24 @@ def test_the_order_of_the_support_does_not_change_the_best_attack():
     f, g = (Objective(Distribution.uniform(order), 1, sum) for order in ([0, 1], [1, 0]))
     result = analyze(optimal(Tampering("1/2"), f).attack, g)
     assert result.law()[1,] == result.probability([1]) == Rational(3, 4)
+
+
+@given(strategies.objectives(non_product=True), ATTACKS)
+def test_the_kernel_that_legality_reads_averages_to_the_step_law(f, attack):
+    rejecting, root = Rejecting(attack, f), np.zeros(1, int)
+    assert Attacked.step(rejecting, 0, root).law.tolist() == rejecting.step(0, root).law.tolist()
+
+
+@pytest.mark.parametrize("kind", [Tampering, Resetting, StrongBudget, WeakBudget])
+def test_a_best_attack_is_illegal_for_a_smaller_p(kind):
+    best = optimal(kind("2/5"), majority(5))
+    assert legality(kind("2/5"), best.attack, best.f)
+    assert not legality(kind("39/100"), best.attack, best.f)
+
+
+def test_an_attack_with_a_state_reaches_long_sequences():
+    f = majority(41)
+    ones = Attack(Tampering("1/4"), lambda state, block: ONE, None, lambda state, block: None)
+    assert analyze(ones, f).mean == optimal(Tampering("1/4"), f).mean
+    with pytest.raises(TooLarge, match="Following every prefix"):
+        analyze(Attack(Tampering("1/4"), lambda prefix, block: ONE), f)

@@ -178,3 +178,36 @@ def test_a_broken_estimator_or_label_is_not_a_constant_hypothesis():
         analyze(PTam(0.1), broken)
     with pytest.raises(ValueError, match="one of the data's"):
         targeted_loss(TREE, examples(X, Y), 1, (X[0], "A"))
+
+
+def test_measurements_follow_the_bounds():
+    f = r.Objective(r.Distribution.uniform([0, 1]), 3, lambda z: 2 + 3 * max(z), bounds=(2, 5))
+    found = r.measure(PTam(0.5), f, 3000, rng=0, confidence=0.999)
+    assert 4.5 < found.clean.low < f.mean < found.clean.high < 4.75
+    assert found.predicted.low < analyze(PTam(0.5), f).mean < found.predicted.high
+    assert (found.attack_fits, found.scoring_fits) == (8, 6000)
+
+
+def test_a_function_learner_sees_the_target_as_it_sees_its_examples():
+    def remember(training_set):
+        return lambda x: dict(training_set).get(x)
+
+    data = examples(X, Y)
+    for f in (
+        targeted_loss(remember, data, 1, (X[0], Y[:1])),
+        targeted_loss(remember, data, 1, ([0, 1], ["a"])),
+    ):
+        assert (f.mean, f.bounds) == (Rational(3, 4), (0, 1))
+    risk = r.learned_risk(remember, data, 1)
+    assert (risk.mean, risk.bounds) == (Rational(5, 8), (0, 1))
+
+
+def test_ready_problems():
+    def rows(problem):
+        return {"".join(str(h(x)) for x, _ in problem.data) for h in problem.hypotheses}
+
+    assert rows(r.thresholds(2, 1)) == {"11", "01", "00"}
+    assert rows(r.intervals(3, (0, 2))) == {"000", "100", "010", "001", "110", "011", "111"}
+    assert rows(r.conjunctions(2, [1])) == {"1111", "0011", "0101", "0001"}
+    assert r.intervals(3, (0, 2)).data.support == ((0, 1), (1, 1), (2, 0))
+    assert [problem.data.support[-1] for problem in r.hidden_point(0.5)[:2]] == [(4, 0), (4, 1)]

@@ -9,6 +9,7 @@ import pytest
 from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
+from sympy import Rational
 from twins import COIN, majority
 
 from exact.chance import Dice, Random
@@ -25,6 +26,7 @@ from reference import (
     PTam,
     Rollouts,
     analyze,
+    efficient,
     play,
     sample,
 )
@@ -132,3 +134,17 @@ sample(PTam(0.3), slow, 600, n_jobs=2, progress={progress})"""
     shown = os.read(screen, 2**16)
     assert (b"sampling: " in shown) == progress
     assert not any(os.path.exists(f"/proc/{log.name}") for log in tmp_path.iterdir())
+
+
+def test_cost_bounds_and_the_choice_of_cut_and_accuracy():
+    costs = [Rollouts.cost(attack, 12) for attack in (PTam(0.25), PTam(0.25, 3), PRes(0.25))]
+    assert costs == [4, 10, Rational(15, 4)]
+    assert Estimates(0.1).runs == 2996
+    assert efficient(PRes(0.5), 4, 0.19) == (PRes(0.5), Estimates(0.01))
+    assert efficient(PTam(0.5), 4, 3) == (PTam(0.5, cut=3), Estimates("3/82"))
+
+
+@pytest.mark.parametrize("largest", [2**15 - 1, 2**15, 2**31 - 1, 2**31])
+def test_products_of_sampled_integers_do_not_overflow(largest):
+    draws = sample(PTam(0), Objective(Distribution({largest: 1}), 1, len))
+    assert (draws * draws).tolist() == [[largest**2]]
