@@ -16,8 +16,10 @@ import numpy as np
 
 from exact import Distribution
 from exact.definitions import Counted, Definition
-from exact.errors import optional, wrong
+from exact.errors import brief, optional, wrong
 from exact.graph import Graph
+from exact.integers import Array
+from exact.ratios import Ratios
 from reference.data import Examples, examples, instances
 
 # From a training set to its predictions on the test instances: a law, since a learner may
@@ -82,7 +84,8 @@ def _estimator(learner: Any, data: Distribution, test: Any) -> Predictions:
         usable.append(True)
 
     def run(training_set: Sequence[Any]) -> list[tuple[Sequence[Any], Any]]:
-        X, y = source.at([data.position[example] for example in training_set])
+        places = getattr(training_set, "places", None)
+        X, y = source.at([data.position[e] for e in training_set] if places is None else places)
         try:
             model = fresh(unfitted).fit(X, y)
         except ValueError:
@@ -96,11 +99,29 @@ def _estimator(learner: Any, data: Distribution, test: Any) -> Predictions:
     return run
 
 
+class _Placed(tuple[Any, ...]):
+    """A training set that knows its places in the support, since long examples are slow to hash."""
+
+    places: Array
+
+    @staticmethod
+    def of(training_set: Array, places: Array) -> _Placed:
+        placed = _Placed(training_set.tolist())
+        placed.places = places
+        return placed
+
+
 @dataclass(frozen=True)
 class Learned(Definition):
     """An objective that runs a learner, and checks first that exact answers make sense."""
 
     order_invariant: bool
+
+    def evaluate(self, rows: Array) -> Ratios:
+        leaves, values = self.tabulate(
+            map(_Placed.of, self._support.take(rows), rows), lambda s: brief(tuple(s))
+        )
+        return values[leaves]
 
     def _spot_sets(self) -> list[list[Any]]:
         rows = np.random.default_rng(0).integers(len(self.source), size=(_SPOT_CHECKS, self.n))

@@ -137,7 +137,7 @@ def play(
         )
         on_graph = isinstance(attack, BestAttack | Variation) and isinstance(oracle, Exact)
         # The batches depend on the size alone, so that any number of jobs gives the same draws.
-        rows = 2**17 if on_graph else min(max(-(-size // 16), 16), 8192)
+        rows = 2**17 if on_graph else min(max(-(-size // 16), 25), 8192)
         sizes = [min(rows, size - done) for done in range(0, size, rows)] or [0]
         sources = zip(sizes, map(Random, seeds.spawn(len(sizes))), strict=True)
         tasks = [(attack, f, oracle, *source) for source in sources]

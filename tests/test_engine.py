@@ -154,7 +154,7 @@ def test_a_best_attack_is_illegal_for_a_smaller_p(kind):
 
 def test_an_attack_with_a_state_reaches_long_sequences():
     f = majority(41)
-    ones = Attack(Tampering("1/4"), lambda state, block: ONE, None, lambda state, block: None)
+    ones = Attack(Tampering("1/4"), lambda state, block: ONE, (), lambda state, block: ())
     assert analyze(ones, f).mean == optimal(Tampering("1/4"), f).mean
     with pytest.raises(TooLarge, match="Following every prefix"):
         analyze(Attack(Tampering("1/4"), lambda prefix, block: ONE), f)

@@ -35,6 +35,7 @@ F, BITS, AND = majority(3), r.ProductBits(["1/2"] * 2), r.MonotoneConjunction([0
         (lambda: F((0, 1)), "3 blocks"),
         (lambda: F((0, 1, 2)), "support"),
         (lambda: PTam(1), "p must"),
+        (lambda: r.efficient(PTam(0.5), 3, 0), "loss must"),
         (lambda: PTam(0.5, cut=0), "cut must"),
         (lambda: sample(PTam(0.5), F, size=-1), "size must"),
         (lambda: analyze(r.Tampering(0.5), F), "attack must"),

@@ -206,6 +206,8 @@ def test_ready_problems():
     def rows(problem):
         return {"".join(str(h(x)) for x, _ in problem.data) for h in problem.hypotheses}
 
+    assert rows(r.thresholds(1, 0)) == {"1", "0"}
+    assert len(r.thresholds(2, 1).hypotheses) == 3
     assert rows(r.thresholds(2, 1)) == {"11", "01", "00"}
     assert rows(r.intervals(3, (0, 2))) == {"000", "100", "010", "001", "110", "011", "111"}
     assert rows(r.conjunctions(2, [1])) == {"1111", "0011", "0101", "0001"}

@@ -105,5 +105,6 @@ def test_witness_for_a_users_class():
 def test_marginals_and_conditionals():
     D = Distribution.from_weights({(0, 0): 1, (0, 1): 2, (1, 1): 3})
     assert r.log_lipschitz_constant(D) == oo
+    assert r.log_lipschitz_constant(ProductBits([])) == 1
     assert r.marginal(D, [1]) == Distribution({(0,): "1/6", (1,): "5/6"})
     assert r.conditional(D, {1: 1}) == Distribution({(0,): 0.4, (1,): 0.6})
