@@ -39,6 +39,7 @@ def test_passes_equal_brute_force(f, attack):
     assert frac(f.mean) == twins.average(f, ())
     assert frac(f.variance) == twins.average(f, (), 2) - twins.average(f, ()) ** 2
     assert masses(result.law()) == law
+    assert result.bias == result.mean - f.mean
     assert frac(result.mean) == sum(q * frac(f(z)) for z, q in law.items())
     for z in list(law)[::5]:
         assert frac(result.probability(z)) == law[z]

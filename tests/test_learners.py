@@ -47,6 +47,7 @@ def test_each_form_of_data_gives_the_brute_force_error(features, labels, x):
     assert X_bad.shape == (2, 2)
     assert y_bad.tolist() == [example.y for example in poisoned]
     assert not hasattr(TREE, "tree_")
+    assert targeted_loss(TREE, data, 2, data.support[1]).mean == loss.mean
 
 
 def test_one_class_gives_the_constant_hypothesis():
@@ -206,6 +207,7 @@ def test_ready_problems():
     def rows(problem):
         return {"".join(str(h(x)) for x, _ in problem.data) for h in problem.hypotheses}
 
+    assert r.intervals(2, (0, 0)).data.support == ((0, 0), (1, 0))
     assert rows(r.thresholds(1, 0)) == {"1", "0"}
     assert len(r.thresholds(2, 1).hypotheses) == 3
     assert rows(r.thresholds(2, 1)) == {"11", "01", "00"}
@@ -213,3 +215,10 @@ def test_ready_problems():
     assert rows(r.conjunctions(2, [1])) == {"1111", "0011", "0101", "0001"}
     assert r.intervals(3, (0, 2)).data.support == ((0, 1), (1, 1), (2, 0))
     assert [problem.data.support[-1] for problem in r.hidden_point(0.5)[:2]] == [(4, 0), (4, 1)]
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
+def test_data_is_copied(form):
+    data = examples(features := form(X), Y)
+    features *= 2
+    assert data.to_arrays(data.support)[0].sum() == 6

@@ -108,3 +108,9 @@ def test_marginals_and_conditionals():
     assert r.log_lipschitz_constant(ProductBits([])) == 1
     assert r.marginal(D, [1]) == Distribution({(0,): "1/6", (1,): "5/6"})
     assert r.conditional(D, {1: 1}) == Distribution({(0,): 0.4, (1,): 0.6})
+
+
+def test_a_perturbation_is_exact_in_the_ball_by_default():
+    bit = MonotoneConjunction([0])
+    assert r.perturbation(bit, bit, [0], 1) is None
+    assert r.perturbation(bit, bit, [0], 1, constant=True) == (1,)
