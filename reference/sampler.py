@@ -25,26 +25,27 @@ Tamper = Callable[[Source, Array, Array], Array]  # (source, rows, honest blocks
 
 
 class Batch(NamedTuple):
-    """Each array has a row for each position, and a column for each sequence."""
+    """A row for each position, and a column for each sequence, or a packed bit."""
 
     outcomes: tuple[Any, ...]
     blocks: Array
     tampered: Array
-    honest: Array
+    changed: Array
     runs: Any
 
 
 def run(attack: AnyAttack, f: Objective, oracle: Oracle, size: int, source: Source) -> Batch:
     walk, tamper = _player(attack, f, oracle, size)
     turn = Dice.coin(read("p", attack.p) if isinstance(attack, Variation) else attack.threat.chance)
-    tampered, honest = np.empty((f.n, size), bool), np.empty_like(walk.blocks)
+    tampered, changed = np.empty((2, f.n, -(-size // 8)), np.uint8)
     for i in range(f.n):
-        honest[i] = blocks = walk.draw(source)
-        tampered[i] = source.toss(turn, size)
-        if len(rows := np.flatnonzero(tampered[i])):
-            blocks[rows] = tamper(source, rows, blocks.take(rows))
+        honest, turns = walk.draw(source), source.toss(turn, size)
+        blocks = honest.copy()
+        if len(rows := np.flatnonzero(turns)):
+            blocks[rows] = tamper(source, rows, honest.take(rows))
         walk.advance(blocks)
-    return Batch(tuple(walk.outcomes), walk.blocks, tampered, honest, source.runs)
+        tampered[i], changed[i] = np.packbits(turns), np.packbits(blocks != honest)
+    return Batch(tuple(walk.outcomes), walk.blocks, tampered, changed, source.runs)
 
 
 def _player(attack: AnyAttack, f: Objective, oracle: Oracle, size: int) -> tuple[Walk, Tamper]:

@@ -34,12 +34,19 @@ class Draws:
     @cached_property
     def tampered(self) -> Array:
         """Where the adversary had a turn."""
-        return np.concatenate([batch.tampered for batch in self._batches], axis=1).T
+        return self._unpacked([batch.tampered for batch in self._batches])
 
     @cached_property
     def changed(self) -> Array:
         """Where the block is not the honest one."""
-        return np.concatenate([batch.blocks != batch.honest for batch in self._batches], axis=1).T
+        return self._unpacked([batch.changed for batch in self._batches])
+
+    def _unpacked(self, masks: list[Array]) -> Array:
+        sizes = [batch.blocks.shape[1] for batch in self._batches]
+        parts = [
+            np.unpackbits(mask, axis=1, count=size) for mask, size in zip(masks, sizes, strict=True)
+        ]
+        return np.concatenate(parts, axis=1).view(bool).T
 
     def __repr__(self) -> str:
         size, n = self.sequences.shape
@@ -137,7 +144,7 @@ def play(
         )
         on_graph = isinstance(attack, BestAttack | Variation) and isinstance(oracle, Exact)
         # The batches depend on the size alone, so that any number of jobs gives the same draws.
-        rows = 2**17 if on_graph else min(max(-(-size // 16), 25), 8192)
+        rows = 2**20 if on_graph else min(max(-(-size // 16), 25), 8192)
         sizes = [min(rows, size - done) for done in range(0, size, rows)] or [0]
         sources = zip(sizes, map(Random, seeds.spawn(len(sizes))), strict=True)
         tasks = [(attack, f, oracle, *source) for source in sources]

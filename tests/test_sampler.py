@@ -18,6 +18,7 @@ from exact.ratios import Ratios
 from properties import strategies
 from properties.claims.agreement import fit, paths
 from reference import (
+    Attack,
     Distribution,
     Estimates,
     Exact,
@@ -25,6 +26,7 @@ from reference import (
     PRes,
     PTam,
     Rollouts,
+    Tampering,
     analyze,
     efficient,
     play,
@@ -148,3 +150,15 @@ def test_cost_bounds_and_the_choice_of_cut_and_accuracy():
 def test_products_of_sampled_integers_do_not_overflow(largest):
     draws = sample(PTam(0), Objective(Distribution({largest: 1}), 1, len))
     assert (draws * draws).tolist() == [[largest**2]]
+
+
+@pytest.mark.parametrize("oracle", [Exact(), Rollouts()])
+def test_the_masks_line_up_with_the_sequences(oracle):
+    rare = Distribution({0: 0.001, 1: 0.999})
+    draws = play(PTam(0.5), Objective(rare, 3, max), 1003, rng=0, oracle=oracle)
+    assert draws.tampered.shape == draws.changed.shape == (1003, 3)
+    assert 0.45 < draws.tampered.mean() < 0.55
+    zeros = Attack(Tampering(0.5), lambda prefix, block: Distribution({0: 1}))
+    draws = play(zeros, Objective(rare, 3, max), 1003, rng=0)
+    assert (draws.sequences[draws.tampered] == 0).all()
+    assert draws.tampered.sum() - 20 < draws.changed.sum() <= draws.tampered.sum()
