@@ -52,7 +52,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", type=int, default=list(WORKLOADS))
     parser.add_argument("--large", action="store_true", help="ten times the size, and ours alone")
-    parser.add_argument("--no-storm", action="store_true")
+    parser.add_argument("--no-storm", action="store_true", help="leave out the slowest peer")
     options = parser.parse_args()
     for workload in options.workloads:
         name, peers = WORKLOADS[workload]
