@@ -222,3 +222,9 @@ def test_data_is_copied(form):
     data = examples(features := form(X), Y)
     features *= 2
     assert data.to_arrays(data.support)[0].sum() == 6
+
+
+def test_a_target_from_the_support_keeps_its_missing_value():
+    data = examples(pd.DataFrame({"city": ["a", "b", np.nan, "a"]}), ["no", "no", "yes", "no"])
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), TREE)
+    assert targeted_loss(model, data, 2, data.support[2]).mean == Rational(9, 16)

@@ -114,3 +114,10 @@ def test_a_perturbation_is_exact_in_the_ball_by_default():
     bit = MonotoneConjunction([0])
     assert r.perturbation(bit, bit, [0], 1) is None
     assert r.perturbation(bit, bit, [0], 1, constant=True) == (1,)
+
+
+@given(strategies.concept_classes(2))
+def test_triviality_for_any_mix_of_concepts(members):
+    tables = {tuple(forms(c, 2)[1].ravel()) for c in members}
+    apart = len(tables) == 2 and np.not_equal(*tables).all()
+    assert r.is_trivial(members, 2) == (len(tables) == 1 or apart)
