@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from exact import cube
-from exact.bits import as_bits, as_point
+from exact.bits import Point, as_bits, as_point
 from exact.errors import brief, listed, wrong
 from exact.integers import Array
 from exact.limits import check, track
@@ -34,8 +34,7 @@ class MonotoneConjunction:
         vars(self)["variables"] = frozenset(whole("each variable", v) for v in chosen)
 
     def __call__(self, x: Iterable[int]) -> bool:
-        point = as_point("x", x)
-        return bool(Concept("the conjunction", self, len(point)).on(np.array([point]))[0])
+        return value_at("the conjunction", self, as_point("x", x))
 
     def __repr__(self) -> str:
         return f"MonotoneConjunction({brief(sorted(self.variables))})"
@@ -121,3 +120,8 @@ class Concept:
         starts = range(0, size, 2**16)
         parts = (cube.points(self.n, start, min(size, start + 2**16)) for start in starts)
         return np.concatenate([self.on(part) for part in track(parts, len(starts), "predicting")])
+
+
+def value_at(name: str, concept: Any, x: Point) -> bool:
+    """Any kind of concept, at one point."""
+    return bool(Concept(name, concept, len(x)).on(np.array([x], np.uint8))[0])

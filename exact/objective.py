@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -143,6 +143,13 @@ class Objective(Immutable):
     def distribution(self, prefix: Iterable[Any] = ()) -> Distribution:
         """The honest distribution of the block that follows a prefix."""
         return self._follow("prefix", prefix)[1]()
+
+    def levels(self) -> Iterator[list[tuple[Any, ...]]]:
+        """The prefixes that the source can give, for each length from 0 to n, without running f."""
+        level: list[tuple[Any, ...]] = [()]
+        yield level
+        for _ in range(self.n):
+            yield (level := [(*z, d) for z in level for d in self.distribution(z)])
 
     def _follow(self, name: str, blocks: Any) -> tuple[tuple[Any, ...], Callable[[], Distribution]]:
         """The blocks as the support spells them, and the source of the next one."""

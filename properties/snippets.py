@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-from itertools import product
 from typing import Any
 
 import cloudpickle
@@ -32,24 +31,15 @@ from reference.attacks import extend
 _SMALL = 256
 
 
-def is_small(f: Objective) -> bool:
-    """Whether all sequences can be listed, found without running f."""
-    level: list[tuple[Any, ...]] = [()]
-    for _ in range(f.n):
-        level = [(*z, d) for z in level for d in f.distribution(z)]
-        if len(level) > _SMALL:
-            return False
-    return f.n <= _SMALL
-
-
-def sequences(f: Objective, length: int) -> list[tuple[Any, ...]]:
-    """Every prefix of a length that f's source can give."""
-    if f.is_product:
-        return list(product(f.distribution(), repeat=length))
-    level: list[tuple[Any, ...]] = [()]
-    for _ in range(length):
-        level = [(*z, d) for z in level for d in f.distribution(z)]
-    return level
+def _is_listable(f: Objective) -> bool:
+    """Whether f has few sequences, and runs on them all."""
+    if f.n > _SMALL or any(len(level) > _SMALL for level in f.levels()):
+        return False
+    try:
+        f.graph  # noqa: B018
+    except Exception:  # the claim met the same error, and reports it
+        return False
+    return True
 
 
 def _call(name: str, *arguments: Any) -> str:
@@ -61,10 +51,11 @@ def _text(number: Any) -> str:
 
 
 def _objective(f: Objective) -> str:
-    bounds, values = tuple(map(_text, f.bounds)), {z: _text(f(z)) for z in sequences(f, f.n)}
+    *shorter, sequences = f.levels()
+    bounds, values = tuple(map(_text, f.bounds)), {z: _text(f(z)) for z in sequences}
     if f.is_product:
         return _call("Objective", f.distribution(), f.n, Table(values), bounds)
-    laws = Table({z: f.distribution(z) for i in range(f.n) for z in sequences(f, i)})
+    laws = Table({z: f.distribution(z) for level in shorter for z in level})
     rest = f"{f.n}, (), lambda z, d: (*z, d), {source(Table(values))}, {bounds}"
     return f"Objective.from_machine({source(laws)}, {rest})"
 
@@ -97,7 +88,7 @@ def source(value: Any) -> str:
             return _call(name, list(map(str, value.ones)))
         case MonotoneConjunction():
             return _call(name, sorted(value.variables))
-        case Objective() if is_small(value) and _runs(value):
+        case Objective() if _is_listable(value):
             return _objective(value)
         case Problem() if value.loss is zero_one:
             return _call(name, value.data, value.hypotheses)
@@ -111,14 +102,6 @@ def source(value: Any) -> str:
         case Estimates():
             return _call(name, _text(value.epsilon))
     return f"pickle.loads(b64decode({base64.b64encode(cloudpickle.dumps(value))!r}))"
-
-
-def _runs(f: Objective) -> bool:
-    try:
-        f.graph  # noqa: B018
-    except Exception:  # the claim met the same error, and reports it
-        return False
-    return True
 
 
 def snippet(name: str, file: str | None, case: dict[str, Any]) -> str:
@@ -137,8 +120,8 @@ def describe(value: Any) -> str:
     """The value for a reader: a small objective becomes its table."""
     if isinstance(value, sympy.Rational):
         return show(value)
-    if isinstance(value, Objective) and is_small(value) and _runs(value):
-        rows = [f"{brief(z)} -> {show(value(z))}" for z in sequences(value, value.n)]
+    if isinstance(value, Objective) and _is_listable(value):
+        rows = [f"{brief(z)} -> {show(value(z))}" for z in list(value.levels())[-1]]
         return "\n".join([repr(value), *rows[:16], *["..."] * (len(rows) > 16)])
     text = source(value)
     return brief(value) if "pickle." in text or len(text) > 600 else text

@@ -7,7 +7,7 @@ into larger ranges, and a seed would then not reproduce a run.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -110,8 +110,7 @@ def threats() -> st.SearchStrategy[Threat]:
 def attacks(draw: st.DrawFn, threat: Threat, f: Objective) -> Attack:
     """Legal attacks of a class on f's blocks."""
     replies: dict[Any, Distribution | None] = {}
-    level: list[tuple[Any, ...]] = [()]
-    for _ in range(f.n):
+    for level in islice(f.levels(), f.n):
         for prefix in level:
             honest = f.distribution(prefix)
             plays = (
@@ -123,7 +122,6 @@ def attacks(draw: st.DrawFn, threat: Threat, f: Objective) -> Attack:
             lefts = [(j,) for j in range(threat.budget(f.n) + 1)] if threat.has_budget else [()]
             for block, left in product(blocks, lefts):
                 replies[(prefix, *block, *left)] = None if left == (0,) else draw(st.none() | plays)
-        level = [(*z, d) for z in level for d in f.distribution(z)]
     return Attack(threat, Table(replies))
 
 

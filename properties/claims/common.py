@@ -86,4 +86,4 @@ def step_laws(law: Distribution) -> dict[Prefix, Any]:
 
 def prefixes(f: Objective) -> list[Prefix]:
     """Every prefix of at least one block."""
-    return list(dict.fromkeys(z[:i] for z in honest_law(f) for i in range(1, f.n + 1)))
+    return [z for level in f.levels() for z in level if z]

@@ -6,17 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from exact import Distribution
 from exact.bits import BitDistribution, Point, as_point, pointwise
-from exact.concepts import Concept
+from exact.concepts import value_at
 from exact.errors import wrong
 from exact.numbers import whole
-
-
-def _value(name: str, concept: Any, x: Point) -> int:
-    return int(Concept(name, concept, len(x)).on(np.array([x], np.uint8))[0])
 
 
 @dataclass(frozen=True, init=False)
@@ -43,12 +37,12 @@ class Reduction:
 
     def concept(self, c: Any) -> Callable[[Iterable[int]], int]:
         """c' = c after the majority."""
-        return lambda z: _value("c", c, self.decode(z))
+        return lambda z: int(value_at("c", c, self.decode(z)))
 
     def distribution(self, distribution: BitDistribution, c: Any) -> Distribution:
         """D', the distribution of phi_k(x)."""
-        return pointwise(distribution).map(lambda x: self.encode(x, _value("c", c, x)))
+        return pointwise(distribution).map(lambda x: self.encode(x, value_at("c", c, x)))
 
     def recover(self, robust: Any) -> Callable[[Iterable[int]], int]:
         """A hypothesis for the original problem, from a robust one for the lifted problem."""
-        return lambda x: _value("robust", robust, self.encode(x, 0))
+        return lambda x: int(value_at("robust", robust, self.encode(x, 0)))

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-import numpy as np
-
 from exact import Distribution
 from exact.bits import Point, as_point
-from exact.concepts import Concept
+from exact.concepts import Concept, value_at
 from exact.errors import pair, wrong
 from exact.numbers import whole
 
@@ -69,13 +67,11 @@ def is_trivial(concepts: Iterable[Any], n: int) -> bool:
 def learn_trivial(concepts: Iterable[Any], example: tuple[Iterable[int], int]) -> Any:
     """The member of a trivial class that fits one example (x, label)."""
     x, label = pair("example", example)
-    members, point = _members(concepts), np.array([as_point("x", x)], np.uint8)
-    if not is_trivial(members, point.shape[1]):
+    members, point = _members(concepts), as_point("x", x)
+    if not is_trivial(members, len(point)):
         raise wrong("concepts", "a trivial class", members)
+    (bit,) = as_point("the label", [label])
     for concept in members:
-        if (
-            Concept("a concept", concept, point.shape[1]).on(point)[0]
-            == as_point("the label", [label])[0]
-        ):
+        if value_at("a concept", concept, point) == bit:
             return concept
     raise wrong("example", "labelled by a member of the class", example)
