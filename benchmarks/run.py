@@ -12,6 +12,7 @@ from fractions import Fraction
 from multiprocessing import get_context
 
 import inputs
+import numpy as np
 
 EXACT = ["by_hand", "storm"]
 WORKLOADS = {
@@ -29,6 +30,7 @@ WORKLOADS = {
 
 def contest(who, workload, large):
     """The answer, the least CPU time of the runs that fit in two seconds, and the peak MB."""
+    np.empty(2**24, np.uint8)  # `exact` primes the allocator like this, so every peer does
     module, _, name = who.partition(".")
     function = getattr(importlib.import_module(module), name or WORKLOADS[workload][0])
     arguments, times = inputs.arguments(workload, large), []

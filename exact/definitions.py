@@ -141,9 +141,8 @@ class Tabulated(Definition):
                 distinct = distinct[int(flat.all()) : 1 + int(flat.any())]
                 places = places - np.uint8(flat.all())
             elif flat.dtype.kind in "iu" and flat.min() >= 0 and flat.max() < 2**16:
-                places, count = number_keys(flat, int(flat.max()) + 1)
-                distinct = np.empty(count, flat.dtype)
-                distinct[places] = flat
+                places, kept = number_keys(flat, int(flat.max()) + 1)
+                distinct = flat.take(kept)
             else:
                 distinct, places = np.unique(flat, return_inverse=True)
             reader = Definition(source, n, bounds, distinct.__getitem__)

@@ -61,6 +61,15 @@ class Layer:
     children: Array
     blocks: Blocks
 
+    def keeps_order(self) -> bool:
+        """Whether each node's children are, block for block, no earlier than the last node's.
+
+        Then values that are sorted in the next layer are sorted in this one. That is so throughout
+        when f is a monotone function of a running total.
+        """
+        falls = self.children[:, 1:] < self.children[:, :-1]
+        return not np.count_nonzero(falls) and not self.blocks.varies
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -104,27 +113,26 @@ def _equal_columns(rows: Array, base: int, kinds: Array | None) -> tuple[Array, 
     keys, bound = (rows[0], base) if kinds is None else (kinds, int(kinds.max()) + 1)
     for row in rows[1:] if kinds is None else rows:
         if bound * base >= 2**63:
-            keys, bound = number_keys(keys, bound)
+            keys, kept = number_keys(keys, bound)
+            bound = len(kept)
         bound *= base
         keys = np.multiply(keys, base, dtype=np.int32 if bound < 2**31 else np.int64)
         keys += row
-    ids, count = number_keys(keys, bound)
-    kept = np.empty(count, np.intp)
-    kept[ids] = np.arange(len(ids))
-    return ids, kept
+    return number_keys(keys, bound)
 
 
-def number_keys(keys: Array, bound: int) -> tuple[Array, int]:
-    """Replace keys below `bound` by their ranks among the distinct ones, and count those."""
+def number_keys(keys: Array, bound: int) -> tuple[Array, Array]:
+    """Replace keys below `bound` by their ranks among the distinct ones, and find one of each."""
     if bound <= 4 * len(keys) + 1024:
-        present = np.zeros(bound, bool)
-        present[keys] = True
-        ranks = present.cumsum(dtype=np.int32)
-        return (ranks - 1).take(keys), int(ranks[-1])
+        places = np.full(bound, -1, np.int32)
+        places[keys] = np.arange(len(keys), dtype=np.int32)
+        present = places >= 0
+        return (present.cumsum(dtype=np.int32) - 1).take(keys), places[present]
     order = keys.argsort(kind="stable")
-    ordered = keys.take(order)
-    ranks = np.zeros(len(keys), np.int32)
-    (ordered[1:] != ordered[:-1]).cumsum(out=ranks[1:])
-    ids = np.empty_like(ranks)
-    ids[order] = ranks
-    return ids, int(ranks[-1]) + 1
+    ordered, new = keys.take(order), np.empty(len(keys), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=new[1:])
+    new[0] = False
+    ids = np.empty(len(keys), np.int32)
+    ids[order] = np.add.accumulate(new, dtype=np.int32)
+    new[0] = True
+    return ids, order[new]

@@ -27,8 +27,13 @@ _INSTEAD = "use fewer blocks or shorter numbers, or sample"
 _to_flint: Callable[[Array], Array] = np.frompyfunc(fmpz, 1, 1)
 _divmod: Any = np.frompyfunc(divmod, 2, 2)
 
+# Freeing one large block tells the GNU allocator to keep such blocks for reuse. Otherwise it hands
+# the temporary arrays of each layer back to the system, and faulting them in again can take half of
+# the time.
+np.empty(2**24, np.uint8)
 
-def _tier(bound: fmpz) -> int:
+
+def tier_for(bound: fmpz) -> int:
     bits = bound.bit_length()
     return MACHINE if bits <= MACHINE_BITS else PYTHON if bits <= PYTHON_BITS else FLINT
 
@@ -37,9 +42,9 @@ def _bytes(size: int, bound: fmpz, tier: int) -> int:
     return size * (8 if tier == MACHINE else 48 + bound.bit_length() // 8)
 
 
-def _admit(size: int, bound: fmpz, tier: int) -> int:
+def admit(size: int, bound: fmpz, tier: int) -> int:
     """The tier for `size` integers up to `bound`, if the limits allow them."""
-    tier, bits = max(tier, _tier(bound)), bound.bit_length()
+    tier, bits = max(tier, tier_for(bound)), bound.bit_length()
     if tier == FLINT:
         check("digits", bits * 3 // 10, "An exact number on the way", _INSTEAD)
     if size * (bits + 384) > 2**21:
@@ -59,7 +64,7 @@ class Ints:
         if isinstance(values, np.ndarray):
             return Ints(values.astype(np.int64, copy=False), _ONE, MACHINE).measured()
         bound = fmpz(max(1, int(max(values, default=0)), -int(min(values, default=0))))
-        tier = _admit(len(values), bound, MACHINE)
+        tier = admit(len(values), bound, MACHINE)
         entries = [fmpz(v) for v in values] if tier == FLINT else [int(v) for v in values]
         return Ints(np.array(entries, np.int64 if tier == MACHINE else object), bound, tier)
 
@@ -67,6 +72,10 @@ class Ints:
         """The same entries with the least bound."""
         largest = max(int(self.array.max(initial=1)), -int(self.array.min(initial=0)))
         return Ints(self.array, fmpz(largest), self.tier)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.array.shape
 
     @property
     def nbytes(self) -> int:
@@ -82,9 +91,17 @@ class Ints:
         """An array made of this one's entries."""
         return Ints(array, self.bound, self.tier)
 
+    def take(self, indices: Array) -> Ints:
+        """Entries of a flat array."""
+        return self.moved(self.array.take(indices))
+
+    def with_zero(self) -> Ints:
+        """A flat array, and a zero after it."""
+        return self.moved(np.concatenate([self.array, 0 * self.array[:1]]))
+
     def _with(self, other: Ints, operation: Callable[[Array, Array], Array], bound: fmpz) -> Ints:
         size = np.broadcast(self.array, other.array).size
-        tier = _admit(size, bound, max(self.tier, other.tier))
+        tier = admit(size, bound, max(self.tier, other.tier))
         return Ints(operation(self.at(tier), other.at(tier)), bound, tier)
 
     def __add__(self, other: Ints) -> Ints:
@@ -116,12 +133,22 @@ class Ints:
         if factor == 1:
             return self
         bound = self.bound * max(_ONE, abs(factor))
-        tier = _admit(self.array.size, bound, self.tier)
+        tier = admit(self.array.size, bound, self.tier)
         scalar = np.array(factor, object) if tier == FLINT else int(factor)
         return Ints(self.at(tier) * scalar, bound, tier)
 
     def summed(self, terms: int, add_up: Callable[[Array], Array]) -> Ints:
         """Apply `add_up`, each of whose results is a sum of at most `terms` entries."""
         bound = self.bound * max(terms, 1)
-        tier = max(self.tier, _tier(bound))
+        tier = max(self.tier, tier_for(bound))
         return Ints(add_up(self.at(tier)), bound, tier)
+
+    def sum(self) -> Ints:
+        flat = self.array.ndim == 1
+        return self.summed(len(self.array), lambda array: np.asarray(array.sum(0, keepdims=flat)))
+
+    def max(self) -> Ints:
+        return self.moved(np.maximum.reduce(self.array, 0))
+
+    def argmax(self) -> Array:
+        return np.asarray(self.array.argmax(0))

@@ -70,8 +70,8 @@ class Ratios:
     @property
     def shape(self) -> tuple[int, ...]:
         if not self.bottoms:
-            return self.top.array.shape
-        return np.broadcast_shapes(*(part.array.shape for part in (self.top, *self.bottoms)))
+            return self.top.shape
+        return np.broadcast_shapes(*(part.shape for part in (self.top, *self.bottoms)))
 
     def rearranged(self, how: Callable[[Array], Array]) -> Ratios:
         """Index, reshape or repeat the entries."""
@@ -103,11 +103,12 @@ class Ratios:
     def _aligned(self, other: Any) -> tuple[Ints, Ints, fmpq, Bottoms]:
         """Both numerators over one scale and denominator, and those."""
         other = _ratios(other)
-        mine, theirs = _without(self.bottoms, other.bottoms), _without(other.bottoms, self.bottoms)
-        quotient = self.scale / other.scale
-        left = _times(self.top.times(quotient.p), theirs)
-        right = _times(other.top.times(quotient.q), mine)
-        return left, right, self.scale / quotient.p, self.bottoms + theirs
+        quotient, bottoms = self.scale / other.scale, self.bottoms
+        left, right = self.top.times(above := quotient.p), other.top.times(quotient.q)
+        if bottoms or other.bottoms:
+            mine, theirs = _without(bottoms, other.bottoms), _without(other.bottoms, bottoms)
+            left, right, bottoms = _times(left, theirs), _times(right, mine), bottoms + theirs
+        return left, right, self.scale / above, bottoms
 
     def _with(self, other: Any, operation: Callable[[Ints, Ints], Ints]) -> Ratios:
         left, right, scale, bottoms = self._aligned(other)
@@ -127,7 +128,7 @@ class Ratios:
         return _ratios(other) - self
 
     def maximum(self, other: Any) -> Ratios:
-        return self._with(other, Ints.maximum)
+        return self._with(other, lambda left, right: left.maximum(right))
 
     def __gt__(self, other: Any) -> Array:
         return self._compare(other, np.greater)
@@ -140,7 +141,7 @@ class Ratios:
             bottoms = self.bottoms + other.bottoms
             return Ratios(self.top * other.top, self.scale * other.scale, bottoms)
         factor = read("factor", other)
-        if factor > 0:
+        if factor.p > 0:
             return Ratios(self.top, self.scale * factor, self.bottoms)
         top = self.top.times(fmpz(-1 if factor else 0))
         return Ratios(top, self.scale * (-factor or _ONE), self.bottoms)
@@ -162,21 +163,21 @@ class Ratios:
 
     def _along_first_axis(self) -> Ratios:
         """The same entries, with denominators that do not vary along the first axis."""
-        axes = self.top.array.ndim
-        return self if all(b.array.ndim < axes for b in self.bottoms) else self.shared()
+        for bottom in self.bottoms:
+            if len(bottom.shape) >= len(self.top.shape):
+                return self.shared()
+        return self
 
     def sum(self) -> Ratios:
         x = self._along_first_axis()
-        flat = x.top.array.ndim == 1
-        top = x.top.summed(len(x.top.array), lambda a: np.asarray(a.sum(0, keepdims=flat)))
-        return Ratios(top, x.scale, x.bottoms)
+        return Ratios(x.top.sum(), x.scale, x.bottoms)
 
     def max(self) -> Ratios:
         x = self._along_first_axis()
-        return Ratios(x.top.moved(np.maximum.reduce(x.top.array, 0)), x.scale, x.bottoms)
+        return Ratios(x.top.max(), x.scale, x.bottoms)
 
     def argmax(self) -> Array:
-        return np.asarray(self._along_first_axis().top.array.argmax(0))
+        return self._along_first_axis().top.argmax()
 
     def cumsum(self) -> Ratios:
         x = self._along_first_axis()

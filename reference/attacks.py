@@ -78,12 +78,17 @@ class BestAttack:
     f: Objective
     sign: int
 
+    @property
+    def _worst(self) -> fmpq:
+        low, high = self.f.definition.bounds
+        return low if self.sign > 0 else high
+
     def _pass(self) -> tuple[Any, Ratios, Any, int]:
-        graph = self.f.graph
-        return graph, graph.values * self.sign, self.threat.value, self.threat.budget(self.f.n)
+        gains = (self.f.graph.values - self._worst) * self.sign
+        return self.f.graph, gains, self.threat.value, self.threat.budget(self.f.n)
 
     def mean(self) -> fmpq:
-        return self.sign * passes.root_value(*self._pass())
+        return self._worst + self.sign * passes.root_value(*self._pass())
 
     @cached_property
     def moves(self) -> list[Array]:
