@@ -1,4 +1,4 @@
-"""The sampler's one source of randomness: dice with exact rational weights."""
+"""Dice with exact rational weights, and the one source that the sampler rolls them with."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from exact.integers import Array
 from exact.ratios import Ratios
 
 AGAIN = -1  # what an attempt gives for a row that must try again
+MANY = 4096  # from this many draws on, it pays to spend fewer random bits on each
 
 Attempt = Callable[["Source", Array], Array]
 
@@ -21,10 +22,7 @@ class Dice:
     """A die for each column. `edges[j]` is the probability of a face up to j."""
 
     def __init__(self, edges: Ratios) -> None:
-        self.edges = edges
-        self._near: dict[tuple[int, int], tuple[int, list[fmpq]]] = {}
-        self.faces = edges.shape[0] + 1
-        self.dtype = np.dtype(np.uint16 if self.faces <= 4 else np.uint32)
+        self.edges, self.faces = edges, edges.shape[0] + 1
 
     @staticmethod
     def weighted(weights: Ratios) -> Dice:
@@ -39,24 +37,34 @@ class Dice:
     def coin(heads: fmpq) -> Dice:
         return Dice.coins(Ratios.of([heads]))
 
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def tails_in_a_row(heads: fmpq, most: int) -> Dice:
+        """How many tails come before a coin's first heads, counted up to `most`."""
+        return Dice(Ratios.of([1 - (1 - heads) ** (j + 1) for j in range(most)]).reshape(-1, 1))
+
     def exact_edges(self, die: int) -> list[fmpq]:
         edges: list[fmpq] = self.edges[:, die].tolist()
         return edges
 
-    def near(self, die: int, leading: int) -> tuple[int, list[fmpq]]:
-        """How many edges have smaller leading bits than these, and the edges that have these."""
-        if (die, leading) not in self._near:
-            marks = self.marks[:, die]
-            edges = self.edges[marks == leading, die].tolist()
-            self._near[die, leading] = int((marks < leading).sum()), edges
-        return self._near[die, leading]
+    @cached_property
+    def is_fair_coin(self) -> bool:
+        return self.faces == 2 and self.exact_edges(0) == [fmpq(1, 2)]
 
     @cached_property
     def marks(self) -> Array:
-        """The leading bits of each edge."""
-        span = 256**self.dtype.itemsize
-        marks: Array = (self.edges * span).floor().array.astype(np.int64).clip(0, span - 1)
-        return marks.astype(self.dtype)
+        """The first 32 bits of each edge."""
+        marks: Array = (self.edges * 2**32).floor().array.astype(np.int64).clip(0, 2**32 - 1)
+        return marks.astype(np.uint32)
+
+    @cached_property
+    def table(self) -> Array:
+        """A lone die's face for each 16 leading bits, or -1 where an edge begins with them."""
+        marks = self.marks[:, 0] >> 16
+        faces = np.arange(self.faces, dtype=np.int8 if self.faces < 128 else np.int32)
+        table = faces.repeat(np.diff([0, *marks.tolist(), 2**16]))
+        table[marks] = -1
+        return table
 
 
 class Source(ABC):
@@ -72,45 +80,30 @@ class Source(ABC):
         heads: Array = self.roll(coins, which) == 0
         return heads
 
+    def heads(self, chance: fmpq, size: int) -> Array:
+        """The places of the heads among `size` tosses of a coin."""
+        if size < MANY or 4 * chance > 1:
+            return self.toss(Dice.coin(chance), size).nonzero()[0]
+        return self.heads_by_gaps(chance, size, 64)
+
+    def heads_by_gaps(self, chance: fmpq, size: int, longest: int) -> Array:
+        """The same law, from one roll for each run of up to `longest` tails."""
+        die, last, found = Dice.tails_in_a_row(chance, longest), -1, []
+        rate = chance / (1 - (1 - chance) ** longest) if chance else fmpq(1, longest)
+        while last < size - 1:
+            tails = self.roll(die, int((rate * (size - 1 - last)).ceil()))
+            is_heads = tails < longest
+            ends = (tails + is_heads).astype(np.intp)
+            ends[0] += last
+            last = int(ends.cumsum(out=ends)[-1])
+            inside = ends.searchsorted(size)
+            found.append(ends[:inside][is_heads[:inside]])
+        return np.concatenate(found)
+
     def until(self, attempt: Attempt, rows: Array) -> Array:
         """Each row's first result that is not AGAIN. An attempt must keep no memory."""
         results, pending = np.empty(len(rows), np.intp), np.arange(len(rows))
         while len(pending):
-            results[pending] = found = attempt(self, rows[pending])
-            pending = pending[found == AGAIN]
+            results[pending] = found = attempt(self, rows.take(pending))
+            pending = pending.compress(found == AGAIN)
         return results
-
-
-class Random(Source):
-    """Exact draws. A few random bits nearly always decide, and a tie draws more."""
-
-    def __init__(self, seed: np.random.SeedSequence) -> None:
-        self.words = np.random.SFC64(seed).random_raw
-
-    def roll(self, dice: Dice, which: Array | int) -> Array:
-        count = which if isinstance(which, int) else len(which)
-        bits = self.words(count * dice.dtype.itemsize // 8 + 1).view(dice.dtype)[:count]
-        if isinstance(which, int) and dice.faces > 16:
-            marks = dice.marks[:, 0]
-            faces = marks.searchsorted(bits)
-            tied = marks.take(faces, mode="clip") == bits
-        else:
-            faces = np.zeros(count, np.int8 if dice.faces < 128 else np.intp)
-            tied = np.zeros(count, bool)
-            for row in dice.marks:
-                marks = row[0] if isinstance(which, int) else row.take(which)
-                faces += (bits > marks).view(np.int8)
-                tied |= bits == marks
-        for j in tied.nonzero()[0].tolist():
-            faces[j] = self._break_tie(dice, 0 if isinstance(which, int) else which[j], bits[j])
-        return faces
-
-    def _break_tie(self, dice: Dice, die: int, leading: int) -> int:
-        """Extend a uniform number's bits until no edge lies among the values that it may have."""
-        below, edges = dice.near(int(die), int(leading))
-        width = fmpq(1, 256**dice.dtype.itemsize)
-        low = int(leading) * width
-        while any(low < edge < low + width for edge in edges):
-            width /= 2**64
-            low += int(self.words()) * width
-        return below + sum(edge <= low for edge in edges)

@@ -41,26 +41,40 @@ class Walk(ABC):
 
 
 class GraphWalk(Walk):
-    """Knows each row's node in the objective's graph."""
+    """Knows each row's node in the objective's graph.
+
+    Looking up every row's child is slow, and few rows need theirs. So a row keeps a short number
+    for an earlier node and its blocks since, and one table says where each such route ends.
+    """
 
     def __init__(self, f: Objective, size: int) -> None:
-        self.outcomes, self.nodes = f.graph.outcomes, np.zeros(size, np.intp)
+        self.outcomes = f.graph.outcomes
+        widest = max((layer.children.size for layer in f.graph.layers), default=1)
+        self._routes: Array = np.zeros(size, np.uint16 if widest < 2**16 else np.intp)
+        self._ends: Array = np.zeros(1, np.intp)
         self._dice: dict[Blocks, Dice] = {}
         super().__init__(f, size)
+
+    def nodes(self, rows: Array | None = None) -> Array:
+        return self._ends.take(self._routes if rows is None else self._routes.take(rows))
 
     def draw(self, source: Source, rows: Array | None = None) -> Array:
         blocks = self.f.graph.layers[self.length].blocks
         if blocks not in self._dice:
             self._dice[blocks] = Dice.weighted(blocks.weights)
         if blocks.varies:
-            return source.roll(self._dice[blocks], self.nodes if rows is None else self.nodes[rows])
+            return source.roll(self._dice[blocks], self.nodes(rows))
         return source.roll(self._dice[blocks], self.size if rows is None else len(rows))
 
     def advance(self, blocks: Array) -> None:
         by_node = self.f.graph.layers[self.length].children.T.astype(np.intp, order="C")
-        self.nodes *= len(self.outcomes)
-        self.nodes += blocks
-        self.nodes = by_node.take(self.nodes)
+        if len(self._ends) * len(self.outcomes) <= min(2**16, self.size // 8):
+            self._ends = by_node.take(self._ends, axis=0).ravel()
+        else:
+            self._routes = self._ends.astype(self._routes.dtype).take(self._routes)
+            self._ends = by_node.ravel()
+        self._routes *= len(self.outcomes)
+        self._routes += blocks.astype(self._routes.dtype)
         super().advance(blocks)
 
 

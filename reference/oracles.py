@@ -35,7 +35,7 @@ class Exact:
         width = walk.f.graph.layers[walk.length].children.shape[1]
         coins = Dice.coins(Rejecting(attack, walk.f).rejections(walk.length, np.arange(width)).law)
         return lambda source, rows, blocks, _: source.toss(
-            coins, blocks.astype(np.intp) * width + walk.nodes.take(rows)
+            coins, blocks.astype(np.intp) * width + walk.nodes(rows)
         )
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exact import Objective
-from exact.chance import AGAIN, Dice, Source
+from exact.chance import AGAIN, Source
 from exact.integers import Array
 from exact.numbers import read
 from exact.walks import BlindWalk, GraphWalk, Walk, die
@@ -36,13 +36,13 @@ class Batch(NamedTuple):
 
 def run(attack: AnyAttack, f: Objective, oracle: Oracle, size: int, source: Source) -> Batch:
     walk, tamper = _player(attack, f, oracle, size)
-    turn = Dice.coin(read("p", attack.p) if isinstance(attack, Variation) else attack.threat.chance)
+    chance = read("p", attack.p) if isinstance(attack, Variation) else attack.threat.chance
     tampered, changed = np.empty((2, f.n, -(-size // 8)), np.uint8)
     for i in range(f.n):
-        honest, turns = walk.draw(source), source.toss(turn, size)
-        blocks = honest.copy()
-        if len(rows := np.flatnonzero(turns)):
-            blocks[rows] = tamper(source, rows, honest.take(rows))
+        honest, rows = walk.draw(source), source.heads(chance, size)
+        blocks, turns = honest.copy(), np.zeros(size, bool)
+        if len(rows):
+            blocks[rows], turns[rows] = tamper(source, rows, honest.take(rows)), True
         walk.advance(blocks)
         tampered[i], changed[i] = np.packbits(turns), np.packbits(blocks != honest)
     return Batch(tuple(walk.outcomes), walk.blocks, tampered, changed, source.runs)
@@ -89,7 +89,7 @@ def _best(attack: BestAttack, walk: GraphWalk) -> Tamper:
     left = np.full(walk.size, budget)
 
     def tamper(source: Source, rows: Array, honest: Array) -> Array:
-        move = attack.moves[walk.length][honest, walk.nodes[rows] * (budget + 1) + left[rows]]
+        move = attack.moves[walk.length][honest, walk.nodes(rows) * (budget + 1) + left[rows]]
         left[rows] -= (move >= 0) & attack.threat.charges(honest, move)
         blocks = np.where(move == LEAVE, honest, move)
         blocks[move == RESET] = walk.draw(source, rows[move == RESET])

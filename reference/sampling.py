@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from exact import Objective, TooLarge, limits, progress_bars
-from exact.chance import Random
 from exact.errors import require_type, wrong
+from exact.generator import Random
 from exact.integers import Array
 from exact.limits import check, current, track
 from exact.numbers import whole

@@ -33,7 +33,7 @@ FAULTS = [
     ("sampler: a round short", SAMPLER, "attack.rounds - 1", "attack.rounds - 2", [A]),
     ("sampler: no reset", SAMPLER, "walk.draw(source, rows[pending])", "honest[pending]", [A]),
     ("sampler: budget never spent", SAMPLER, "left[rows] -=", "left[rows] -= 0 &", [A]),
-    ("generator: heads for tails", "exact/chance.py", "(bits > marks)", "(bits < marks)", [A]),
+    ("generator: heads for tails", "exact/generator.py", "(bits > mark)", "(bits < mark)", [A]),
     ("rollouts: s is always p", ORACLES, "p if resetting else 1 - p", "p", [A]),
     ("rollouts: A for 1 - A", ORACLES, "== resetting, AGAIN", "!= resetting, AGAIN", [A]),
     ("rollouts: p for 1 - p", ORACLES, "Dice.coin(p)", "Dice.coin(1 - p)", [A]),
