@@ -85,7 +85,7 @@ class Definition:
         """Run the function. Give each result's place among the distinct values, and those."""
         function, leaves = self.function, []
         places: dict[Any, int] = {}  # by what f returned, so that each is read once
-        values: dict[fmpq, int] = {}
+        values: dict[tuple[int, int], tuple[int, fmpq]] = {}  # an fmpq itself is slow to hash
         for argument in arguments:
             try:
                 returned = function(argument)
@@ -96,10 +96,11 @@ class Definition:
                 leaves.append(places[returned])
             except (KeyError, TypeError):
                 value = self.checked(returned, lambda a=argument: describe(a))  # type: ignore[misc]
-                leaves.append(values.setdefault(value, len(values)))
+                key = int(value.p), int(value.q)
+                leaves.append(values.setdefault(key, (len(values), value))[0])
                 if not isinstance(returned, np.ndarray):
                     places[returned] = leaves[-1]
-        return np.array(leaves, np.int32), Ratios.of(list(values))
+        return np.array(leaves, np.int32), Ratios.of([value for _, value in values.values()])
 
     def checked(self, returned: Any, where: Callable[[], str]) -> fmpq:
         low, high = self.bounds

@@ -13,10 +13,12 @@ import numpy as np
 from exact.definitions import LAYER_BYTES, Definition
 from exact.distribution import Distribution
 from exact.errors import brief, wrong
-from exact.graph import Blocks, Draft, Graph, merge
+from exact.graph import Blocks, Draft, Graph, merge, number_keys
 from exact.integers import Array
 from exact.limits import check, track
 from exact.ratios import Ratios
+
+Support = tuple[Any, ...]
 
 _STATE_BYTES = 200  # a state's place in a dict and in the arrays, beside the state itself
 _INSTEAD = "keep less in the state, so that more prefixes share one, or use sample"
@@ -59,100 +61,136 @@ class Machine(Definition):
 
 
 class Search:
-    """A breadth-first search of a machine's states."""
+    """A breadth-first search of a machine's states.
+
+    States are numbered as they turn up, and stepped from once, however many layers they recur in.
+    """
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.outcomes: dict[Any, int] = {}
         self.levels: list[_Level] = []
-        self.calls = 0
+        self.edges = 0
+        self._keep_only([machine.start])
+        self.numbers = {object(): 0}  # a start of 1 must not stand in for a later Fraction(1)
+
+    def _keep_only(self, states: list[Any]) -> None:
+        """Forget all other states, and make these the newest layer."""
+        self.states, self.layer = states, np.arange(len(states))
+        self.numbers = {state: number for number, state in enumerate(states)}
+        self.laws: dict[Distribution, int] = {}
+        # For each state stepped from: its law's number, and its children's as in a `_Level`.
+        self.kinds: Array = np.empty(0, np.intp)
+        self.children: Array = np.empty((0, 1), np.int32)
+
+    def _newest(self) -> list[Any]:
+        return [self.states[number] for number in self.layer.tolist()]
 
     def graph(self) -> Graph:
-        machine, states = self.machine, {self.machine.start: 0}
+        machine = self.machine
         check("memory", LAYER_BYTES * machine.n, f"A graph of {machine.n:,} layers", "use sample")
         for _ in track(range(machine.n), machine.n, "finding states"):
-            level, reached = self._expand(states)
-            if reached.keys() == states.keys():  # every later layer is this one again
-                level.children = np.array([states[s] for s in reached]).take(level.children)
-                self.levels += [level] * (machine.n - len(self.levels))
+            if len(self.states) > 2 * len(self.layer) + 1024:  # most of them do not recur
+                self._keep_only(self._newest())
+            before = self.layer
+            self._add_level()
+            if len(before) == len(self.layer) and (before == self.layer).all():
+                self.levels += self.levels[-1:] * (machine.n - len(self.levels))
                 break
-            self.levels.append(level)
-            states = reached
         edges = sum(len(level.kinds) for level in self.levels) * len(self.outcomes)
         check("memory", 16 * edges, f"A graph of {edges:,} edges", _INSTEAD)
+        last = self._newest()
         leaves, values = machine.tabulate(
-            states, lambda state: f"{brief(self._prefix(states[state]))}, in state {brief(state)}"
+            last, lambda state: f"{brief(self._prefix(last.index(state)))}, in state {brief(state)}"
         )
         drafts = {level: level.draft(self.outcomes) for level in dict.fromkeys(self.levels)}
         graph = merge(
             tuple(self.outcomes), [drafts[level] for level in self.levels], leaves, values
         )
-        return replace(graph, steps=self.calls)
+        return replace(graph, steps=self.edges)
 
-    def _expand(self, states: dict[Any, int]) -> tuple[_Level, dict[Any, int]]:
-        machine, step = self.machine, self.machine.step
-        if isinstance(machine.source, Distribution):
-            kinds, laws = [0] * len(states), [machine.source]
+    def _add_level(self) -> None:
+        fresh = self.states[len(self.kinds) :]  # these end the newest layer
+        supports = self._classify(fresh)
+        width = max(self.children.shape[1], max(map(len, supports), default=0))
+        self.edges += len(self.layer) * width
+        what = f"The machine, with {len(self.layer):,} states after {len(self.levels):,} blocks,"
+        check("calls", self.edges, what, _INSTEAD)
+        if fresh:
+            self._step_from(fresh, supports, width, what)
+        found, kinds = self.children.take(self.layer, axis=0), self.kinds.take(self.layer)
+        places, kept = number_keys(found.ravel(), len(self.states))
+        self.layer, laws = found.take(kept), list(self.laws)
+        if len(laws) > 1:
+            used, kinds = np.unique(kinds, return_inverse=True)
+            laws = [laws[kind] for kind in used.tolist()]
+        self.levels.append(_Level(places.reshape(found.shape), kinds, laws))
+
+    def _classify(self, fresh: list[Any]) -> list[Support]:
+        """Record these states' laws, and give their supports. Equal laws get one order."""
+        source, known = self.machine.source, self.laws
+        if isinstance(source, Distribution):
+            kinds = [known.setdefault(source, 0)] * len(fresh)
         else:
-            found: dict[Distribution, int] = {}
-            kinds = [found.setdefault(machine.distribution(s), len(found)) for s in states]
-            laws = list(found)
-        for law in laws:
-            for outcome in law:
+            kinds = [known.setdefault(self.machine.distribution(s), len(known)) for s in fresh]
+        self.kinds, laws = np.concatenate([self.kinds, np.array(kinds, np.intp)]), list(known)
+        for kind in dict.fromkeys(kinds):
+            for outcome in laws[kind]:
                 self.outcomes.setdefault(outcome, len(self.outcomes))
-        edges = len(states) * max(map(len, laws))
-        self.calls += edges
-        what = f"The machine, with {len(states):,} states after {len(self.levels):,} blocks,"
-        check("calls", self.calls, what, _INSTEAD)
-        room = 2 * (_STATE_BYTES + max(map(sys.getsizeof, islice(reversed(states), 8))))
-        reached: dict[Any, int] = {}
-        children, place = [], reached.setdefault
-        for node, (state, kind) in enumerate(zip(states, kinds, strict=True)):
-            if node % 1024 == 0:
-                check("memory", room * (len(states) + len(reached)), what, _INSTEAD)
-            for block in laws[kind].support:
+        return [laws[kind].support for kind in kinds]
+
+    def _step_from(self, fresh: list[Any], supports: list[Support], width: int, what: str) -> None:
+        step, numbers, place = self.machine.step, self.numbers, self.numbers.setdefault
+        room = 2 * (_STATE_BYTES + max(map(sys.getsizeof, fresh[-8:])))
+        children: list[int] = []
+        for j, (state, support) in enumerate(zip(fresh, supports, strict=True)):
+            if j % 1024 == 0:
+                check("memory", room * len(numbers), what, _INSTEAD)
+            for block in support:
                 try:
                     after = step(state, block)
                 except Exception as error:
-                    error.add_note(f"step raised this on {brief((*self._prefix(node), block))}")
+                    prefix = self._prefix(len(self.layer) - len(fresh) + j)
+                    error.add_note(f"step raised this on {brief((*prefix, block))}")
                     raise
                 try:
-                    children.append(place(after, len(reached)))
+                    children.append(place(after, len(numbers)))
                 except TypeError:
                     raise wrong("a state", "hashable, such as a tuple", after) from None
-        return _Level(np.array(children, np.int32), np.array(kinds), laws), reached
+            if len(support) < width:
+                children += children[-1:] * (width - len(support))
+        self.states += islice(numbers, len(self.states), None)
+        earlier = self.children.take(np.arange(width), axis=1, mode="clip")
+        self.children = np.concatenate([earlier, np.array(children, np.int32).reshape(-1, width)])
 
     def _prefix(self, node: int) -> tuple[Any, ...]:
         """Blocks that lead to a node of the newest layer."""
         blocks = []
         for level in reversed(self.levels):
-            edge, starts = int((level.children == node).argmax()), level.starts()
-            node = int(starts.searchsorted(edge, side="right")) - 1
-            blocks.append(level.laws[level.kinds[node]].support[edge - starts[node]])
+            node, place = divmod(int((level.children == node).argmax()), level.children.shape[1])
+            blocks.append(level.laws[level.kinds[node]].support[place])
         return tuple(reversed(blocks))
 
 
 @dataclass(eq=False)
 class _Level:
-    """A layer as found: each node's children in turn, in the order of its own distribution."""
+    """A layer as found. A node's row has its children in the order of its own distribution.
+
+    A short row is filled up with its last child.
+    """
 
     children: Array
     kinds: Array
     laws: list[Distribution]
 
-    def starts(self) -> Array:
-        sizes = np.array([len(law) for law in self.laws]).take(self.kinds)
-        starts: Array = sizes.cumsum() - sizes
-        return starts
-
     def draft(self, outcomes: dict[Any, int]) -> Draft:
         if len(self.laws) == 1 and self.laws[0].support == tuple(outcomes):
-            return Draft(self.children.reshape(-1, len(outcomes)).T, Blocks.of(self.laws[0]))
+            return Draft(self.children.T, Blocks.of(self.laws[0]))
         offsets = []
         for law in self.laws:
             first = law.position[min(law, key=outcomes.__getitem__)]
             offsets.append([law.position.get(outcome, first) for outcome in outcomes])
-        children = self.children.take(self.starts() + np.array(offsets).T[:, self.kinds])
+        children = np.take_along_axis(self.children, np.array(offsets)[self.kinds], axis=1).T
         masses = Ratios.of([law.mass(outcome) for outcome in outcomes for law in self.laws])
         weights = masses.reshape(len(outcomes), -1)[:, self.kinds]
         return Draft(children, Blocks(weights), self.kinds)

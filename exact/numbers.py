@@ -30,7 +30,7 @@ def read(name: str, value: object) -> fmpq:
         return value
     if isinstance(value, int | fmpz | np.integer | np.bool_):
         return fmpq(int(value))
-    if isinstance(value, numbers.Rational):
+    if not isinstance(value, float) and isinstance(value, numbers.Rational):  # a slow test
         return fmpq(int(value.numerator), int(value.denominator))
     try:
         if isinstance(value, float | np.floating):
@@ -63,20 +63,20 @@ def _from_decimal(name: str, value: Decimal) -> fmpq:
 
 def _from_float(value: float | np.floating[Any]) -> fmpq:
     printed = Decimal(str(value))
-    exact = _from_decimal("a float", printed)
-    if is_typed(printed):
-        return exact
-    # Any simple fraction this close is a convergent of the continued fraction.
-    top, bottom = rest, divisor = int(exact.p), int(exact.q)
-    p, q, last_p, last_q = 1, 0, 0, 1
-    while divisor:
-        term, rest, divisor = rest // divisor, divisor, rest % divisor
-        p, q, last_p, last_q = term * p + last_p, term * q + last_q, p, q
-        if q > _SIMPLE_DENOMINATOR:
-            break
-        if abs(top * q - p * bottom) * _CLOSE <= abs(p) * bottom:
-            return fmpq(p, q)
-    return exact
+    if not printed.is_finite():
+        raise InvalidOperation
+    top, bottom = printed.as_integer_ratio()
+    # Any simple fraction this close is a convergent p/q of the continued fraction, and Euclid's
+    # remainder there is |top q - bottom p|.
+    rest, gap, q, last_q = bottom, top % bottom, 1, 0
+    near = 2 * abs(top) * _SIMPLE_DENOMINATOR // _CLOSE
+    while q <= _SIMPLE_DENOMINATOR:
+        if gap <= near:
+            p = (top * q + gap) // bottom if top * q % bottom != gap else top * q // bottom
+            if gap * _CLOSE <= abs(p) * bottom:
+                return fmpq(top, bottom) if is_typed(printed) else fmpq(p, q)
+        q, last_q, rest, gap = rest // gap * q + last_q, q, gap, rest % gap
+    return fmpq(top, bottom)
 
 
 def is_typed(printed: Decimal) -> bool:

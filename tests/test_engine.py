@@ -1,4 +1,5 @@
 from collections import Counter
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -58,6 +59,55 @@ def test_every_way_to_build_agrees(D, n, salt, attack):
     ]
     assert len({analyze(attack, f).law() for f in forms}) == 1
     assert len({optimal(StrongBudget("1/2"), f).mean for f in forms}) == 1
+
+
+@pytest.mark.parametrize("clock", [0, 1, 2], ids=["recur", "never recur", "recur for a while"])
+def test_a_machine_with_many_states_equals_a_plain_walk(clock):
+    def blocks(state):  # supports of three sizes and orders, and the widest comes late
+        total = state[1]
+        return Distribution.uniform([[0, 7], [1], [7, 1]][total % 3] + [40, 3] * (total > 30))
+
+    def step(state, block):
+        return [0, state[0] + 1, state[0] + (state[1] > 100)][clock], (state[1] + block) % 150
+
+    f, law = Objective.from_machine(blocks, 30, (0, 0), step, lambda s: s[1] % 2), {(0, 0): 1}
+    for _ in range(f.n):
+        law, before = Counter(), law
+        for state, q in before.items():
+            for block, mass in masses(blocks(state)).items():
+                law[step(state, block)] += q * mass
+    assert frac(f.mean) == sum(q for state, q in law.items() if state[1] % 2)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [(lambda: 1 / 0, r"on \(0, 7, 7, 0\)"), (list, "hashable")]
+)
+def test_a_step_that_fails_among_recurring_states_is_named(fault, message):
+    def step(state, block):
+        return fault() if (state, block) == (15, 0) else state + block if state else int(not block)
+
+    with pytest.raises((ZeroDivisionError, ValueError), match=message):
+        Objective.from_machine(Distribution.uniform([0, 7]), 6, 0, step, bool).mean  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [[True], [False], [False, True], [0, 3, 9], [0, 2**16 - 1], [0, 2**16], [-1, 2], [0.1, 1 / 3]],
+)
+def test_each_kind_of_table_equals_its_entries_as_a_function(entries):
+    D, bounds = Distribution({0: "1/3", 1: "2/3"}), (-1, 2**16)
+    table = np.random.default_rng(0).choice(entries, (2,) * 6)
+    f, twin = (
+        Objective.from_table(D, table, bounds=bounds),
+        Objective(D, 6, table.item, bounds=bounds),
+    )
+    assert frac(f.mean) == twins.average(twin, ())
+    assert masses(analyze(PTam(0.5), f).law()) == twins.attacked_law(PTam(0.5), twin)
+
+
+def test_a_later_state_keeps_its_type_when_it_equals_the_start():
+    f = Objective.from_machine(COIN, 3, 1, lambda s, d: s * Fraction(d), lambda s: s / 30011)
+    assert f.mean == Rational(1, 8 * 30011)
 
 
 @given(strategies.objectives(max_outcomes=2, non_product=True), strategies.threats())

@@ -42,6 +42,19 @@ def test_other_values_are_refused_by_name(typed):
         PTam(typed)
 
 
+@given(
+    st.fractions(-(10**4), 10**4, max_denominator=12_000),
+    st.sampled_from([0, 1e-15, -9e-15, 1.1e-14, 1e-9]),
+)
+def test_a_computed_float_is_the_nearest_simple_fraction_or_its_decimal(meant, error):
+    x = float(meant) * (1 + error)
+    printed = Fraction(repr(x))
+    simple = printed.limit_denominator(10_000)
+    is_long = len(Decimal(repr(x)).as_tuple().digits) > 12
+    is_close = abs(printed - simple) * 10**14 <= abs(simple)
+    assert frac(read("x", x)) == (simple if is_long and is_close else printed)
+
+
 def test_a_huge_exponent_is_refused():
     with pytest.raises(TooLarge):
         read("x", "1e999999999")
