@@ -3,19 +3,23 @@
 import operator
 from fractions import Fraction
 from functools import cache
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
 import pytest
 import twins
-from flint import fmpz
+from flint import fmpq, fmpz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from twins import frac
 
 from exact import packing
+from exact.graph import Blocks, Graph, Layer
 from exact.integers import Ints
 from exact.limbs import ROOM, WIDTHS, Limbs
+from exact.passes import backward
+from exact.ratios import Ratios
 from reference import (
     Distribution,
     Objective,
@@ -91,6 +95,34 @@ def test_sums_and_maxima_equal_those_of_integers(x, rows, columns, seed):
         ordered = Limbs(x.limbs[a.argsort()[::trend]], x.width, x.most)
         ordered.trend = trend
         check(ordered.take(these).max(), values(ordered)[these].max(0))
+
+
+def test_ranking_sorts_numbers_whose_carries_ripple():
+    digits = [0, 1, -1, 2**31 - 1, -(2**31), 2**32, -(2**32)]
+    x = Limbs(np.array([(0, *row) for row in product(digits, repeat=4)]), 32, 2**32)
+    assert values(x)[x.ranking[0]].tolist() == sorted(values(x))
+
+
+@pytest.mark.parametrize("trend", [1, -1])
+@pytest.mark.parametrize("upset", ["children", "masses"])
+def test_sorted_values_are_not_trusted_past_a_layer_that_upsets_them(trend, upset):
+    rng, fair = np.random.default_rng(0), Blocks.of(twins.COIN)
+    kept = Layer(np.array([range(200), [min(j + 9, 199) for j in range(200)]]), fair)
+    ones = rng.integers(1, 10, 200)
+    masses = Blocks(Ratios.of(np.append(10 - ones, ones)).reshape(2, -1) / 10)
+    other = (
+        Layer(kept.children, masses)
+        if upset == "masses"
+        else Layer(rng.integers(0, 200, (2, 200)), fair)
+    )
+    leaves = Ratios.of([fmpq(j * 2**70 + 1) for j in range(200)][::trend])
+    graph = Graph((0, 1), (kept,) * 12 + (other,) + (kept,) * 3, leaves)
+    packed, plain = (
+        [found for _, found in backward(graph, leaves, Tampering(0.1).value, packed=flag)]
+        for flag in (True, False)
+    )
+    assert isinstance(packed[-1].top, Limbs)
+    assert [found.tolist() for found in packed] == [found.tolist() for found in plain]
 
 
 def best_by_plain_loops(threat, blocks, n, step, value):

@@ -84,7 +84,7 @@ def test_heads_found_by_their_gaps_have_the_law_of_tosses(chance, size, longest)
     assert by_gaps.masses == every_path(lambda source: tuple(source.heads(chance, size))).masses
 
 
-@pytest.mark.parametrize("size", [1, 50, 5000, 600_000])
+@pytest.mark.parametrize("size", [1, 50, 5000, 2**20])
 @pytest.mark.parametrize("states", [7, 2**15 - 1, 2**15])
 def test_a_walk_finds_the_nodes_that_single_steps_do(size, states):
     rng = np.random.default_rng(0)
