@@ -111,7 +111,7 @@ def test_sorted_values_are_not_trusted_past_a_layer_that_upsets_them(trend, upse
     ones = rng.integers(1, 10, 200)
     masses = Blocks(Ratios.of(np.append(10 - ones, ones)).reshape(2, -1) / 10)
     other = (
-        Layer(kept.children, masses)
+        Layer(np.array([range(200), [199] * 200]), masses)
         if upset == "masses"
         else Layer(rng.integers(0, 200, (2, 200)), fair)
     )
