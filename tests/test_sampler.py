@@ -181,8 +181,9 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_stops_the_workers(tmp_path, progress):
     import termios
 
     program = f"""
-import os, time
+import os, signal, time
 from reference import *
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 def f(z):
     with open({str(tmp_path)!r} + f"/{{os.getpid()}}", "a") as log: log.write("x")
     time.sleep(0.001)
