@@ -82,7 +82,7 @@ class Source(ABC):
 
     def heads(self, chance: fmpq, size: int) -> Array:
         """The places of the heads among `size` tosses of a coin."""
-        if size < MANY or 4 * chance > 1:
+        if size < MANY or 4 * chance > 1 or chance.height_bits() > 256:  # gaps need its powers
             return self.toss(Dice.coin(chance), size).nonzero()[0]
         return self.heads_by_gaps(chance, size, 64)
 

@@ -41,13 +41,14 @@ class Random(Source):
     def _from_32_bits(self, dice: Dice, own: Array | None, bits: Array) -> Array:
         faces, tied = _count_below(dice.marks, own, bits)
         for j in tied.nonzero()[0].tolist():
-            edges = dice.exact_edges(0 if own is None else own[j])
+            die = 0 if own is None else own[j]
+            edges = dice.edges[dice.marks[:, die] == bits[j], die].tolist()
             width = fmpq(1, 2**32)
             low = int(bits[j]) * width
             while any(low < edge < low + width for edge in edges):
                 width /= 2**64
                 low += int(self.words()) * width
-            faces[j] = sum(edge <= low for edge in edges)
+            faces[j] += sum(edge <= low for edge in edges)
         return faces
 
 

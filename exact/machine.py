@@ -70,7 +70,7 @@ class Search:
         self.machine = machine
         self.outcomes: dict[Any, int] = {}
         self.levels: list[_Level] = []
-        self.edges = 0
+        self.nodes = self.edges = 0
         self._keep_only([machine.start])
         self.numbers = {object(): 0}  # a start of 1 must not stand in for a later Fraction(1)
 
@@ -94,11 +94,10 @@ class Search:
                 self._keep_only(self._newest())
             before = self.layer
             self._add_level()
-            if len(before) == len(self.layer) and (before == self.layer).all():
+            if np.array_equal(before, self.layer):
                 self.levels += self.levels[-1:] * (machine.n - len(self.levels))
                 break
-        edges = sum(len(level.kinds) for level in self.levels) * len(self.outcomes)
-        check("memory", 16 * edges, f"A graph of {edges:,} edges", _INSTEAD)
+        self._check_size(sum(len(level.kinds) for level in self.levels))
         last = self._newest()
         leaves, values = machine.tabulate(
             last, lambda state: f"{brief(self._prefix(last.index(state)))}, in state {brief(state)}"
@@ -109,21 +108,28 @@ class Search:
         )
         return replace(graph, steps=self.edges)
 
+    def _check_size(self, nodes: int) -> None:
+        edges = nodes * len(self.outcomes)
+        check("memory", 16 * edges, f"A graph of {edges:,} edges", _INSTEAD)
+
     def _add_level(self) -> None:
         fresh = self.states[len(self.kinds) :]  # these end the newest layer
         supports = self._classify(fresh)
-        width = max(self.children.shape[1], max(map(len, supports), default=0))
-        self.edges += len(self.layer) * width
-        what = f"The machine, with {len(self.layer):,} states after {len(self.levels):,} blocks,"
-        check("calls", self.edges, what, _INSTEAD)
-        if fresh:
-            self._step_from(fresh, supports, width, what)
-        found, kinds = self.children.take(self.layer, axis=0), self.kinds.take(self.layer)
-        places, kept = number_keys(found.ravel(), len(self.states))
-        self.layer, laws = found.take(kept), list(self.laws)
+        kinds, laws = self.kinds.take(self.layer), list(self.laws)
         if len(laws) > 1:
             used, kinds = np.unique(kinds, return_inverse=True)
             laws = [laws[kind] for kind in used.tolist()]
+        widest = max(map(len, laws))
+        self.nodes += len(self.layer)
+        self.edges += len(self.layer) * widest
+        what = f"The machine, with {len(self.layer):,} states after {len(self.levels):,} blocks,"
+        check("calls", self.edges, what, _INSTEAD)
+        self._check_size(self.nodes)
+        if fresh:
+            self._step_from(fresh, supports, max(self.children.shape[1], widest), what)
+        found = self.children.take(self.layer, axis=0)
+        places, kept = number_keys(found.ravel(), len(self.states))
+        self.layer = found.take(kept)
         self.levels.append(_Level(places.reshape(found.shape), kinds, laws))
 
     def _classify(self, fresh: list[Any]) -> list[Support]:

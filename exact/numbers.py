@@ -55,17 +55,19 @@ def read(name: str, value: object) -> fmpq:
 
 
 def _from_decimal(name: str, value: Decimal) -> fmpq:
+    return fmpq(*_integer_ratio(name, value))
+
+
+def _integer_ratio(name: str, value: Decimal) -> tuple[int, int]:
     if not value.is_finite():
         raise InvalidOperation
     check("digits", abs(value.adjusted()), name, "use a shorter number")
-    return fmpq(*value.as_integer_ratio())
+    return value.as_integer_ratio()
 
 
 def _from_float(value: float | np.floating[Any]) -> fmpq:
     printed = Decimal(str(value))
-    if not printed.is_finite():
-        raise InvalidOperation
-    top, bottom = printed.as_integer_ratio()
+    top, bottom = _integer_ratio("a float", printed)
     # Any simple fraction this close is a convergent p/q of the continued fraction, and Euclid's
     # remainder there is |top q - bottom p|.
     rest, gap, q, last_q = bottom, top % bottom, 1, 0

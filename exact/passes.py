@@ -57,6 +57,7 @@ def backward(
     With a budget, no leaf may be below 0. A caller who goes on to multiply or divide the values
     saves unpacking them with `packed=False`.
     """
+    assert not leaves.bottoms, "the leaves must share one denominator"
     width = budget + 1
     edges = [layer.children.size * width for layer in graph.layers]
     check("memory", 64 * max(edges, default=1), f"A budget axis of {width:,}", "use fewer blocks")

@@ -105,6 +105,12 @@ def test_each_kind_of_table_equals_its_entries_as_a_function(entries):
     assert masses(analyze(PTam(0.5), f).law()) == twins.attacked_law(PTam(0.5), twin)
 
 
+def test_one_wide_block_does_not_count_against_later_layers():
+    wide = Distribution.uniform(range(50))
+    f = Objective.from_machine(lambda s: COIN if s else wide, 3, 0, lambda s, d: (s or 1) + d, bool)
+    assert f.graph.steps == 50 + 2 * 50 + 2 * 51
+
+
 def test_a_later_state_keeps_its_type_when_it_equals_the_start():
     f = Objective.from_machine(COIN, 3, 1, lambda s, d: s * Fraction(d), lambda s: s / 30011)
     assert f.mean == Rational(1, 8 * 30011)

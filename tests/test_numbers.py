@@ -15,7 +15,7 @@ from twins import COIN, frac
 from exact import certified
 from exact.numbers import read, show
 from exact.ratios import Ratios
-from reference import Distribution, Objective, PTam, StrongBudget, TooLarge, analyze
+from reference import Distribution, Objective, PTam, StrongBudget, TooLarge, analyze, limits
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,11 @@ def test_a_computed_float_is_the_nearest_simple_fraction_or_its_decimal(meant, e
 def test_a_huge_exponent_is_refused():
     with pytest.raises(TooLarge):
         read("x", "1e999999999")
+
+
+def test_the_limit_on_digits_holds_for_floats():
+    with limits(digits=100), pytest.raises(TooLarge, match="a float needs 300 digits"):
+        read("x", 1e-300)
 
 
 def test_budgets_round_down_from_the_fraction():

@@ -112,6 +112,10 @@ def test_fair_bits_fit_their_law():
     assert all(check.holds for check in fit(draws, analyze(PTam(0.1), majority(5)).law()))
 
 
+def test_many_samples_do_not_make_a_long_p_too_long():
+    assert not play(PTam("1e-9000"), majority(3), MANY, rng=0, oracle=Exact()).tampered.any()
+
+
 def test_sure_coins_are_sure():
     coins = Dice.coins(Ratios.of([fmpq(0), fmpq(1)]))
     which = np.arange(10**6) % 2
