@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ from exact.distribution import Distribution
 from exact.errors import brief, listed, require_type, wrong
 from exact.integers import Array
 from exact.limits import check
-from exact.numbers import Number, rational, read, show
+from exact.numbers import Number, is_masked, rational, read, show
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -23,8 +24,17 @@ if TYPE_CHECKING:
 Point = tuple[int, ...]
 
 
+def _as_number(name: str, value: object) -> fmpq:
+    try:
+        return read(name, value)
+    except ValueError:
+        raise wrong(name, "bits (0 or 1)", value) from None
+
+
 def as_bits(name: str, values: Any) -> Array:
     """An array of 0s and 1s as Booleans."""
+    if is_masked(values):
+        raise wrong(name, "bits, none of them masked", values)
     try:
         array = np.asarray(values)
     except ValueError:
@@ -33,6 +43,8 @@ def as_bits(name: str, values: Any) -> Array:
         return array
     if array.dtype.kind not in "iufO":
         raise wrong(name, "bits (0 or 1)", values)
+    if array.dtype == object:  # such as sympy's truth values, which equal no number
+        array = np.asarray(np.frompyfunc(partial(_as_number, name), 1, 1)(array))
     ones: Array = np.asarray(array == 1)
     if not (is_bit := ones | (array == 0)).all():
         raise wrong(name, "bits (0 or 1)", array[~is_bit].tolist()[0])

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from flint import fmpq
 
+from exact.caching import cached
 from exact.integers import Array
+from exact.limits import check
 from exact.ratios import Ratios
 
 AGAIN = -1  # what an attempt gives for a row that must try again
 MANY = 4096  # from this many draws on, it pays to spend fewer random bits on each
 
 Attempt = Callable[["Source", Array], Array]
+
+
+def admit_rounds(rounds: int) -> None:
+    """Refuse a rejection loop that goes on for too long."""
+    check("work", 500_000 * rounds, f"Rejecting {rounds:,} times in a row", "cut the loop sooner")
 
 
 class Dice:
@@ -47,17 +54,17 @@ class Dice:
         edges: list[fmpq] = self.edges[:, die].tolist()
         return edges
 
-    @cached_property
+    @cached
     def is_fair_coin(self) -> bool:
         return self.faces == 2 and self.exact_edges(0) == [fmpq(1, 2)]
 
-    @cached_property
+    @cached
     def marks(self) -> Array:
         """The first 32 bits of each edge."""
         marks: Array = (self.edges * 2**32).floor().array.astype(np.int64).clip(0, 2**32 - 1)
         return marks.astype(np.uint32)
 
-    @cached_property
+    @cached
     def table(self) -> Array:
         """A lone die's face for each 16 leading bits, or -1 where an edge begins with them."""
         marks = self.marks[:, 0] >> 16
@@ -103,7 +110,9 @@ class Source(ABC):
     def until(self, attempt: Attempt, rows: Array) -> Array:
         """Each row's first result that is not AGAIN. An attempt must keep no memory."""
         results, pending = np.empty(len(rows), np.intp), np.arange(len(rows))
+        rounds = 0
         while len(pending):
+            admit_rounds(rounds := rounds + 1)
             results[pending] = found = attempt(self, rows.take(pending))
             pending = pending.compress(found == AGAIN)
         return results

@@ -12,7 +12,7 @@ import numpy as np
 
 from exact import cube
 from exact.bits import Point, as_bits, as_point
-from exact.errors import brief, listed, wrong
+from exact.errors import brief, listed, optional, wrong
 from exact.integers import Array
 from exact.limits import check, track
 from exact.numbers import whole
@@ -74,7 +74,10 @@ class Concept:
         if self.array is not None:
             return np.asarray(self.array.reshape(-1).take(cube.numbers(points)))
         if hasattr(self.given, "predict"):
-            return self._answers(self.given.predict(points.astype(np.int64)), len(points))
+            X = points.astype(np.int64)
+            if hasattr(self.given, "feature_names_in_"):  # it may pick its columns by name
+                X = optional("pandas", "sklearn").DataFrame(X, columns=self.given.feature_names_in_)
+            return self._answers(self.given.predict(X), len(points))
         rows = struct.iter_unpack(f"{self.n}B", points.tobytes()) if self.n else [()] * len(points)
         return self._called(rows, len(points))
 

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, combinations_with_replacement, product
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
+from exact.caching import cached
 from exact.chance import Dice
 from exact.distribution import Distribution
-from exact.errors import brief, wrong
+from exact.errors import brief, listed, wrong
 from exact.graph import Blocks, Draft, Graph, merge, number_keys
 from exact.integers import Array
-from exact.limits import check, track
-from exact.numbers import read
+from exact.limits import TooLarge, check, track
+from exact.numbers import is_masked, read
+from exact.purity import not_repeatable, without_unseeded_draws
 from exact.ratios import Ratios
 
 COMPACT = "define f with Objective.from_counts or Objective.from_machine, or use sample"
+REPEATS = 32
 LAYER_BYTES = 1000  # the arrays and objects of a layer, however few its nodes
 
 
@@ -45,19 +47,48 @@ class Definition:
     @property
     def runs(self) -> int | None:
         """How many runs of f the graph takes, if that is known before it is built."""
-        return power(len(self.source), self.n)
+        count = power(len(self.source), self.n)
+        return count + self.repeats(count)
 
-    def is_repeatable(self) -> bool:
-        """Whether f always gives a sequence the same value, as far as can be told."""
-        return True
+    def repeats(self, count: int) -> int:
+        """On how many of its `count` arguments f is run again, to see that it repeats itself."""
+        return min(count, REPEATS)
+
+    def graph(self) -> Graph:
+        if isinstance(self.source, Distribution):
+            digits = int(self.n * math.log10(self.source.total))
+            check("digits", digits, f"A probability of {self.n:,} blocks", "use sample")
+        return without_unseeded_draws(self.build)
 
     def build(self) -> Graph:
-        count = power(len(self.source), self.n)
-        what = f"Running f on all {len(self.source)}^{self.n} sequences"
+        k, count = len(self.source), power(len(self.source), self.n)
+        what = f"Running f on all {k}^{self.n} sequences"
         check("calls", count, what, COMPACT)
         check("memory", 32 * count + LAYER_BYTES * self.n, what, COMPACT)
-        sequences = track(product(self.source.support, repeat=self.n), count, "running f")
-        return self._tree(*self.tabulate(sequences))
+
+        def sequence(place: int) -> tuple[Any, ...]:
+            return tuple(self.source.support[place // k**j % k] for j in reversed(range(self.n)))
+
+        sequences = product(self.source.support, repeat=self.n)
+        return self._tree(*self.tabulate_all(sequences, count, sequence))
+
+    def tabulate_all(
+        self,
+        arguments: Iterable[Any],
+        count: int,
+        argument_at: Callable[[int], Any],
+        describe: Callable[[Any], str] = brief,
+    ) -> tuple[Array, Ratios]:
+        """`tabulate`, for an exact answer: f must give the same values when it is run again."""
+        leaves, values = self.tabulate(track(arguments, count, "running f"), describe)
+        repeats = self.repeats(count)
+        places = [j * count // repeats for j in range(repeats)]
+        again, found = self.tabulate(map(argument_at, places), describe)
+        if (differs := (values[leaves[places]] - found[again]).top.array != 0).any():
+            raise not_repeatable(
+                f"two values of f on {describe(argument_at(places[differs.argmax()]))}"
+            )
+        return leaves, values
 
     def _tree(self, leaves: Array, values: Ratios) -> Graph:
         drafts = [Draft(None, Blocks.of(self.source))] * self.n
@@ -71,11 +102,11 @@ class Definition:
         leaves, values = self.tabulate(map(self.argument, sequences))
         return values[leaves]
 
-    @cached_property
+    @cached
     def die(self) -> Dice:
         return Dice.weighted(Blocks.of(self.source).weights)
 
-    @cached_property
+    @cached
     def _support(self) -> Array:
         return np.fromiter(self.source.support, object, len(self.source))
 
@@ -84,7 +115,9 @@ class Definition:
     ) -> tuple[Array, Ratios]:
         """Run the function. Give each result's place among the distinct values, and those."""
         function, leaves = self.function, []
-        places: dict[Any, int] = {}  # by what f returned, so that each is read once
+        places: dict[
+            Any, int
+        ] = {}  # each result is read once. Equal floats of two types may differ
         values: dict[tuple[int, int], tuple[int, fmpq]] = {}  # an fmpq itself is slow to hash
         for argument in arguments:
             try:
@@ -93,24 +126,35 @@ class Definition:
                 error.add_note(f"f raised this on {describe(argument)}")
                 raise
             try:
-                leaves.append(places[returned])
+                leaves.append(places[type(returned), returned])
             except (KeyError, TypeError):
                 value = self.checked(returned, lambda a=argument: describe(a))  # type: ignore[misc]
                 key = int(value.p), int(value.q)
                 leaves.append(values.setdefault(key, (len(values), value))[0])
                 if not isinstance(returned, np.ndarray):
-                    places[returned] = leaves[-1]
+                    places[type(returned), returned] = leaves[-1]
         return np.array(leaves, np.int32), Ratios.of([value for _, value in values.values()])
 
     def checked(self, returned: Any, where: Callable[[], str]) -> fmpq:
         low, high = self.bounds
         try:
             value = read("f", returned)
+        except TooLarge:
+            raise
         except ValueError:
             raise wrong(f"f on {where()}", "a finite rational number", returned) from None
         if not low <= value <= high:
             raise wrong(f"f on {where()}", f"within its bounds [{low}, {high}]", returned)
         return value
+
+
+def _nested(table: Any) -> Any:
+    """The table as lists in lists, with each number as its own array would print it."""
+    if isinstance(table, list | tuple) and table and not np.isscalar(table[0]):
+        return [_nested(row) for row in table]
+    if getattr(table, "ndim", 0):
+        return _nested(listed("the table", np.asanyarray(table)))
+    return table
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +165,9 @@ class Tabulated(Definition):
     @staticmethod
     def of(source: Distribution, table: Any, bounds: tuple[fmpq, fmpq]) -> Tabulated:
         # Through `object`, a list that mixes floats, text and long integers keeps each as typed.
-        entries = table if isinstance(table, np.ndarray) else np.array(table, object)
+        entries = table if isinstance(table, np.ndarray) else np.array(_nested(table), object)
+        if is_masked(entries):
+            raise wrong("the table", "whole, with no entry masked", table)
         k, n = len(source), entries.ndim
         if entries.shape != (k,) * n:
             shape = f"({k},)*n, with an entry on each axis for each outcome in the support"
@@ -157,7 +203,7 @@ class Tabulated(Definition):
     def runs(self) -> int:
         return 0
 
-    def build(self) -> Graph:
+    def graph(self) -> Graph:
         return self._tree(self.leaves, self.values)
 
     def evaluate(self, rows: Array) -> Ratios:
@@ -168,7 +214,7 @@ class Tabulated(Definition):
         rows = [[self.source.position[block] for block in sequence] for sequence in sequences]
         return self.evaluate(np.array(rows, np.intp))
 
-    @cached_property
+    @cached
     def _content(self) -> tuple[Any, ...]:
         values = self.values.tolist()
         entries = tuple(values[leaf] for leaf in self.leaves.tolist())
@@ -186,9 +232,11 @@ class Counted(Definition):
     """f depends only on how often each outcome occurs."""
 
     def argument(self, sequence: Sequence[Any]) -> Counter[Any]:
-        return Counter(sequence)
+        """Outcomes come in the support's order, so that `most_common` breaks ties one way."""
+        counts = Counter(sequence)
+        return Counter({d: counts[d] for d in sorted(counts, key=self.source.position.__getitem__)})
 
-    def _counters(self, counts: Array) -> Iterable[Counter[Any]]:
+    def _counters(self, counts: Array) -> Iterator[Counter[Any]]:
         for row in counts.tolist():
             counter: Counter[Any] = Counter.__new__(Counter)  # Counter() itself is slow
             dict.update(counter, [p for p in zip(self.source.support, row, strict=True) if p[1]])
@@ -203,11 +251,15 @@ class Counted(Definition):
         return values[leaves]
 
     @property
-    def runs(self) -> int:
+    def multisets(self) -> int:
         return _multisets(len(self.source), self.n)
 
+    @property
+    def runs(self) -> int:
+        return self.multisets + self.repeats(self.multisets)
+
     def build(self) -> Graph:
-        k, n, count = len(self.source), self.n, self.runs
+        k, n, count = len(self.source), self.n, self.multisets
         what, instead = f"Counting {k} outcomes over {n:,} blocks", "use a machine, or sample"
         check("calls", count, what, instead)
         size = 4 * k * _multisets(k + 1, n) + 48 * k * count + LAYER_BYTES * n
@@ -223,8 +275,10 @@ class Counted(Definition):
         children = children.cumsum(axis=0)
         blocks = Blocks.of(self.source)
         drafts = [Draft(children[:, : _multisets(k, i)], blocks) for i in range(n)]
-        counters = self._counters(-np.diff(tails, axis=1, prepend=n, append=0))
-        leaves, values = self.tabulate(track(counters, count, "running f"))
+        counts = -np.diff(tails, axis=1, prepend=n, append=0)
+        leaves, values = self.tabulate_all(
+            self._counters(counts), count, lambda j: next(self._counters(counts[j : j + 1]))
+        )
         return merge(self.source.support, drafts, leaves, values)
 
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import reduce
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpz
 
+from exact.caching import cached
 from exact.errors import brief, listed, require_function, wrong
+from exact.integers import common_denominator
 from exact.numbers import Number, rational, read, show
 
 if TYPE_CHECKING:
@@ -27,6 +29,15 @@ class Immutable:
         raise AttributeError(f"a {type(self).__name__} cannot be changed")
 
 
+class _NotANumber(float):
+    def __reduce__(self) -> str:
+        return "NAN"
+
+
+# No NaN equals another, but a tuple takes an object to equal itself. So outcomes share this one.
+NAN = _NotANumber("nan")
+
+
 def as_outcome(value: Any) -> Hashable:
     try:
         hash(value)
@@ -36,16 +47,20 @@ def as_outcome(value: Any) -> Hashable:
         value = value.item()
     elif type(value) is tuple:
         value = tuple(map(as_outcome, value))
+    elif isinstance(value, float | np.floating) and math.isnan(value):
+        value = NAN
     outcome: Hashable = value
     return outcome
 
 
-def _weights(name: str, masses: Mapping[Any, Number]) -> tuple[dict[Hashable, int], int]:
-    """The positive masses as integers, and their common denominator."""
+def _weights(name: str, masses: Mapping[Any, Number]) -> tuple[dict[Hashable, int], fmpq]:
+    """The positive masses as integers with no common factor, and the unit that those count."""
     if not hasattr(masses, "items"):
         raise wrong(name, "a mapping from outcomes to numbers (for a list, use uniform)", masses)
+    keys = [key for key, _ in masses.items()]
+    given = masses.values() if isinstance(masses, Mapping) else listed(name, masses)
     exact: dict[Hashable, fmpq] = {}
-    for key, mass in masses.items():
+    for key, mass in zip(keys, given, strict=True):
         outcome, number = as_outcome(key), read(f"each of the {name}", mass)
         if number < 0:
             raise wrong(f"the mass of {brief(outcome)}", "at least 0", mass)
@@ -53,8 +68,15 @@ def _weights(name: str, masses: Mapping[Any, Number]) -> tuple[dict[Hashable, in
             exact[outcome] = exact.get(outcome, 0) + number
     if not exact:
         raise wrong(name, "positive for at least one outcome", masses)
-    common = math.lcm(*{int(number.q) for number in exact.values()})
-    return {outcome: int((number * common).p) for outcome, number in exact.items()}, common
+    factor = reduce(fmpz.gcd, (number.p for number in exact.values()))
+    common = common_denominator({number.q for number in exact.values()}, len(exact))
+    weights = {x: int(number.p // factor * (common // number.q)) for x, number in exact.items()}
+    return weights, fmpq(factor, common)
+
+
+def _lowest(weights: Mapping[Any, int]) -> dict[Any, int]:
+    factor = math.gcd(*weights.values())
+    return {outcome: weight // factor for outcome, weight in weights.items()}
 
 
 class Distribution(Immutable, Mapping[Any, "Rational"]):
@@ -71,30 +93,31 @@ class Distribution(Immutable, Mapping[Any, "Rational"]):
     total: int
 
     def __init__(self, probabilities: Mapping[Any, Number]) -> None:
-        weights, common = _weights("probabilities", probabilities)
-        if sum(weights.values()) != common:
+        weights, unit = _weights("probabilities", probabilities)
+        if (total := sum(weights.values()) * unit) != 1:
             raise ValueError(
-                f"probabilities must sum to 1; got {show(fmpq(sum(weights.values()), common))}. "
+                f"probabilities must sum to 1; got {show(total)}. "
                 "Distribution.from_weights scales them for you."
             )
         self._fill(weights)
 
-    def _fill(self, weights: Mapping[Any, int]) -> None:
-        common = math.gcd(*weights.values())
-        reduced = tuple(weight // common for weight in weights.values())
-        vars(self).update(support=tuple(weights), weights=reduced, total=sum(reduced))
+    def _fill(self, weights: Mapping[Any, int]) -> Self:
+        """From positive integers with no common factor."""
+        if NAN in weights:  # f could not tell it by `==`, or find it in a Counter
+            raise wrong("an outcome", "equal to itself: drop or fill missing values", NAN)
+        counts = tuple(weights.values())
+        vars(self).update(support=tuple(weights), weights=counts, total=sum(counts))
+        return self
 
     @staticmethod
     def _of(weights: Mapping[Any, int]) -> Distribution:
         """From positive integer weights that need no checking."""
-        made = object.__new__(Distribution)
-        made._fill(weights)
-        return made
+        return object.__new__(Distribution)._fill(_lowest(weights))
 
     @staticmethod
     def from_weights(weights: Mapping[Any, Number]) -> Distribution:
         """Probabilities in proportion to the weights."""
-        return Distribution._of(_weights("weights", weights)[0])
+        return object.__new__(Distribution)._fill(_weights("weights", weights)[0])
 
     @staticmethod
     def uniform(items: Iterable[Any]) -> Distribution:
@@ -104,7 +127,7 @@ class Distribution(Immutable, Mapping[Any, "Rational"]):
             raise wrong("items", "at least one outcome", items)
         return Distribution._of(counts)
 
-    @cached_property
+    @cached
     def position(self) -> Mapping[Any, int]:
         """Each outcome's place in the support."""
         return {outcome: place for place, outcome in enumerate(self.support)}

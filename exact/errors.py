@@ -6,6 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 from flint import fmpz
 
 
@@ -40,7 +41,10 @@ def require_function(name: str, value: object) -> None:
 
 def listed(name: str, items: Any, *, ordered: bool = False) -> tuple[Any, ...]:
     """The items of any collection, with numpy's and pandas' scalars made plain."""
-    if hasattr(items, "tolist"):
+    if str(getattr(items, "dtype", "")).lower() in ("float16", "float32"):
+        items = np.ma.filled(np.ma.asarray(items), np.nan)  # as doubles they would print otherwise
+        items = list(items) if items.ndim else items[()]
+    elif hasattr(items, "tolist"):
         items = items.tolist()
     if not isinstance(items, Iterable) or (ordered and isinstance(items, Set | Mapping)):
         raise wrong(name, "a sequence" if ordered else "a collection", items)

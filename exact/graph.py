@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
+from exact.caching import cached
 from exact.distribution import Distribution
 from exact.integers import Array, Ints
 from exact.ratios import Ratios
@@ -78,9 +78,18 @@ class Graph:
     values: Ratios  # f at the nodes after the last layer
     steps: int = 0  # for a machine, how many of its steps it took to find the states
 
-    @cached_property
+    @cached
     def position(self) -> dict[Any, int]:
         return {outcome: place for place, outcome in enumerate(self.outcomes)}
+
+    def prefix(self, i: int, node: int) -> tuple[Any, ...]:
+        """Blocks that lead to a node of layer i."""
+        blocks = []
+        for layer in reversed(self.layers[:i]):
+            leads = (layer.children == node) & (layer.blocks.weights.top.array != 0)
+            block, node = divmod(int(leads.argmax()), leads.shape[1])
+            blocks.append(self.outcomes[block])
+        return tuple(reversed(blocks))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +105,13 @@ def merge(
     outcomes: tuple[Any, ...], drafts: Sequence[Draft], leaves: Array, values: Ratios
 ) -> Graph:
     """The graph in which nodes with equal futures are one. Leaf j has `values[leaves[j]]`."""
-    layers, ids, count = [], leaves, values.shape[0]
-    for draft in reversed(drafts):
+    layers: list[Layer] = []
+    ids, count, settled = leaves, values.shape[0], None
+    for draft, later in zip(reversed(drafts), [None, *reversed(drafts)], strict=False):
+        if draft is settled:
+            layers.append(layers[-1])
+            continue
+        before = ids
         if draft.children is None:
             children = ids.reshape(-1, len(outcomes)).T
         else:
@@ -105,6 +119,7 @@ def merge(
         ids, kept = _equal_columns(children, count, draft.kinds)
         layers.append(Layer(children.take(kept, axis=1), draft.blocks.at(kept)))
         count = len(kept)
+        settled = draft if draft is later and np.array_equal(ids, before) else None
     return Graph(outcomes, tuple(reversed(layers)), values)
 
 

@@ -6,7 +6,7 @@ result, and gives its size, before the result is computed.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -50,6 +50,16 @@ def admit(size: int, bound: fmpz, tier: int) -> int:
     if size * (bits + 384) > 2**21:
         check("memory", _LIVE_ARRAYS * _bytes(size, bound, tier), "One exact step", _INSTEAD)
     return tier
+
+
+def common_denominator(denominators: Iterable[fmpz], entries: int) -> fmpz:
+    """The least common multiple, if the limits allow that many numbers of its size."""
+    common = _ONE
+    for denominator in denominators:
+        common = common.lcm(denominator)
+        if common.bit_length() > PYTHON_BITS:
+            admit(entries, common, FLINT)
+    return common
 
 
 class Ints:

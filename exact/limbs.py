@@ -7,11 +7,12 @@ a few numpy calls for a whole layer, where an array of objects allocates an inte
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 from flint import fmpz
 
+from exact.caching import cached
 from exact.integers import MACHINE, PYTHON, Array, Ints, tier_for
 
 ROOM = 2**60  # the largest limb. A comparison needs the rest of the 63 bits
@@ -40,8 +41,8 @@ class Limbs(Ints):
         limbs[..., 0] = rest
         return Limbs(limbs, width, 2**width).carried()
 
-    @cached_property
-    def array(self) -> Array:  # type: ignore[override]
+    @cached
+    def array(self) -> Array:
         parts, width = np.moveaxis(self.limbs, -1, 0)[::-1].astype(object), self.width
         while len(parts) > 1:
             parts[:-1:2] += parts[1::2] << width
@@ -73,7 +74,7 @@ class Limbs(Ints):
             limbs = np.concatenate([np.zeros_like(limbs[..., :1]), limbs], axis=-1)
         return Limbs(limbs, self.width, half + (self.most >> self.width) + 1)
 
-    @cached_property
+    @cached
     def ranking(self) -> tuple[Array, Array]:
         """The indices of a flat array by rising value, and each entry's place among those."""
         unique, half = self.carried(), 2 ** (self.width - 1)

@@ -21,13 +21,14 @@ class Limits:
     memory: int = 2**31
     calls: int = 20_000_000
     digits: int = 500_000
+    work: int = 10**11
 
 
 _DEFAULT = Limits()
 _limits = ContextVar("limits", default=_DEFAULT)
 _bars = ContextVar("bars", default=True)
 current = _limits.get
-_UNITS = {"memory": "bytes", "calls": "calls", "digits": "digits"}
+_UNITS = {"memory": "bytes", "calls": "calls", "digits": "digits", "work": "steps of work"}
 
 
 @contextmanager
@@ -41,22 +42,28 @@ def _set(variable: ContextVar[T], value: T) -> Iterator[None]:
 
 @contextmanager
 def limits(
-    *, memory: float | None = None, calls: float | None = None, digits: float | None = None
+    *,
+    memory: float | None = None,
+    calls: float | None = None,
+    digits: float | None = None,
+    work: float | None = None,
 ) -> Iterator[None]:
     """Change the limits inside a `with` block.
 
-    `memory` is in bytes, `calls` counts calls of the user's functions for one exact answer, and
-    `digits` is the length of any one number.
+    `memory` is in bytes, `calls` counts calls of the user's functions for one exact answer,
+    `digits` is the length of any one number, and `work` counts operations on machine words.
     """
     from exact.numbers import whole
 
-    given = {"memory": memory, "calls": calls, "digits": digits}
+    given = {"memory": memory, "calls": calls, "digits": digits, "work": work}
     changes = {name: whole(name, size) for name, size in given.items() if size is not None}
     with _set(_limits, replace(current(), **changes)):
         yield
 
 
-def check(limit: Literal["memory", "calls", "digits"], size: int, what: str, instead: str) -> None:
+def check(
+    limit: Literal["memory", "calls", "digits", "work"], size: int, what: str, instead: str
+) -> None:
     allowed = getattr(current(), limit)
     if size > allowed:
         shown = f"{size:,}" if size < 10**24 else f"at least {arb(size).str(3, radius=False)}"

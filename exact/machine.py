@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from exact.definitions import LAYER_BYTES, Definition
+from exact.definitions import LAYER_BYTES, REPEATS, Definition
 from exact.distribution import Distribution
 from exact.errors import brief, wrong
 from exact.graph import Blocks, Draft, Graph, merge, number_keys
 from exact.integers import Array
 from exact.limits import check, track
+from exact.purity import call_on_state, is_plain, not_repeatable, size_of
 from exact.ratios import Ratios
 
 Support = tuple[Any, ...]
 
 _STATE_BYTES = 200  # a state's place in a dict and in the arrays, beside the state itself
 _INSTEAD = "keep less in the state, so that more prefixes share one, or use sample"
+
+
+def as_state(name: str, state: Any) -> Any:
+    try:
+        hash(state)
+    except TypeError:
+        raise wrong(name, "hashable, such as a tuple", state) from None
+    return state.item() if isinstance(state, np.integer) else state  # numpy's would overflow
 
 
 @dataclass(frozen=True)
@@ -34,20 +43,26 @@ class Machine(Definition):
         return None
 
     def distribution(self, state: Any) -> Distribution:
-        found = self.source if isinstance(self.source, Distribution) else self.source(state)
+        if isinstance(self.source, Distribution):
+            return self.source
+        found = call_on_state("the source", self.source, state)
         if not isinstance(found, Distribution):
             raise wrong(f"the source in state {brief(state)}", "a Distribution", found)
         return found
 
     def advance(self, state: Any, block: Any) -> Any:
         try:
-            return self.step(state, block)
+            return call_on_state("step", self.step, state, block)
         except Exception as error:
             error.add_note(f"step raised this on block {brief(block)} in state {brief(state)}")
             raise
 
+    def step_for(self, states: list[Any]) -> Callable[[Any, Any], Any]:
+        """`step`, guarded if it could change one of these states in place."""
+        return self.step if is_plain(states) else partial(call_on_state, "step", self.step)
+
     def argument(self, sequence: Sequence[Any]) -> Any:
-        state, step = self.start, self.step
+        state, step = self.start, self.step_for([self.start])  # later states are this run's own
         try:
             for block in sequence:
                 state = step(state, block)
@@ -70,7 +85,7 @@ class Search:
         self.machine = machine
         self.outcomes: dict[Any, int] = {}
         self.levels: list[_Level] = []
-        self.nodes = self.edges = 0
+        self.nodes = self.edges = self.repeated = 0
         self._keep_only([machine.start])
         self.numbers = {object(): 0}  # a start of 1 must not stand in for a later Fraction(1)
 
@@ -99,9 +114,11 @@ class Search:
                 break
         self._check_size(sum(len(level.kinds) for level in self.levels))
         last = self._newest()
-        leaves, values = machine.tabulate(
-            last, lambda state: f"{brief(self._prefix(last.index(state)))}, in state {brief(state)}"
-        )
+
+        def describe(state: Any) -> str:
+            return f"{brief(self._prefix(last.index(state)))}, in state {brief(state)}"
+
+        leaves, values = machine.tabulate_all(last, len(last), last.__getitem__, describe)
         drafts = {level: level.draft(self.outcomes) for level in dict.fromkeys(self.levels)}
         graph = merge(
             tuple(self.outcomes), [drafts[level] for level in self.levels], leaves, values
@@ -146,12 +163,14 @@ class Search:
         return [laws[kind].support for kind in kinds]
 
     def _step_from(self, fresh: list[Any], supports: list[Support], width: int, what: str) -> None:
-        step, numbers, place = self.machine.step, self.numbers, self.numbers.setdefault
-        room = 2 * (_STATE_BYTES + max(map(sys.getsizeof, fresh[-8:])))
+        step, numbers = self.machine.step_for(fresh), self.numbers
+        place, next_check = numbers.setdefault, 0
         children: list[int] = []
         for j, (state, support) in enumerate(zip(fresh, supports, strict=True)):
-            if j % 1024 == 0:
+            if j == next_check:
+                room = 2 * (_STATE_BYTES + max(map(size_of, (state, next(reversed(numbers))))))
                 check("memory", room * len(numbers), what, _INSTEAD)
+                next_check += 1 + min(1024, 2**24 // (room * width))
             for block in support:
                 try:
                     after = step(state, block)
@@ -163,6 +182,10 @@ class Search:
                     children.append(place(after, len(numbers)))
                 except TypeError:
                     raise wrong("a state", "hashable, such as a tuple", after) from None
+                if self.repeated < REPEATS:
+                    self.repeated += 1
+                    if is_plain(after) and step(state, block) != after:
+                        raise not_repeatable(f"two states after {brief(block)} in {brief(state)}")
             if len(support) < width:
                 children += children[-1:] * (width - len(support))
         self.states += islice(numbers, len(self.states), None)

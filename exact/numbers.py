@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 import sys
 from decimal import Decimal, InvalidOperation
-from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
+from typing import TYPE_CHECKING, SupportsFloat, TypeAlias
 
 import numpy as np
 from flint import arb, fmpq, fmpz
 
 from exact.errors import wrong
+from exact.floats import read_float
 from exact.limits import check
 
 if TYPE_CHECKING:
@@ -18,72 +20,58 @@ if TYPE_CHECKING:
 
 Number: TypeAlias = SupportsFloat | str
 
-_TYPED_DIGITS = 12  # a float with more digits than this was computed, not typed
-_SIMPLE_DENOMINATOR = 10_000
-_CLOSE = 10**14
-_PRINTABLE_BITS = 2_000  # under the lowest digit limit that Python can be given
+_INSTEAD = "use a shorter number"
 
 
 def read(name: str, value: object) -> fmpq:
     """The exact rational that the user means by `value`. `name` is for the error."""
     if isinstance(value, fmpq):
         return value
+    try:
+        number = _number(name, value)
+    except (InvalidOperation, ZeroDivisionError):
+        raise wrong(name, "a finite rational number, such as 1, 0.25 or '1/3'", value) from None
+    if (bits := number.height_bits()) > 64:
+        check("digits", bits * 3 // 10, name, _INSTEAD)
+    return number
+
+
+def _number(name: str, value: object) -> fmpq:
     if isinstance(value, int | fmpz | np.integer | np.bool_):
         return fmpq(int(value))
-    if not isinstance(value, float) and isinstance(value, numbers.Rational):  # a slow test
+    if isinstance(value, float | np.floating) and math.isfinite(value):
+        return read_float(value)
+    if isinstance(value, numbers.Rational):
         return fmpq(int(value.numerator), int(value.denominator))
-    try:
-        if isinstance(value, float | np.floating):
-            return _from_float(value)
-        if isinstance(value, Decimal):
-            return _from_decimal(name, value)
-        if isinstance(value, str):
-            top, slash, bottom = value.replace("\N{MINUS SIGN}", "-").partition("/")
-            quotient = _from_decimal(name, Decimal(top))
-            return quotient / _from_decimal(name, Decimal(bottom)) if slash else quotient
-        if isinstance(value, np.ndarray) and value.ndim == 0:
-            return read(name, value[()])
-        if sympy := sys.modules.get("sympy"):
-            if value is sympy.true or value is sympy.false:
-                return fmpq(int(bool(value)))
-            if isinstance(value, sympy.Float):
-                double = float(value)
-                return read(name, double if sympy.Float(double) == value else str(value))
-    except (InvalidOperation, ZeroDivisionError):
-        pass
-    raise wrong(name, "a finite rational number, such as 1, 0.25 or '1/3'", value)
+    if isinstance(value, Decimal):
+        return _from_decimal(name, value)
+    if isinstance(value, str):
+        top, slash, bottom = value.replace("\N{MINUS SIGN}", "-").partition("/")
+        quotient = _from_decimal(name, Decimal(top))
+        return quotient / _from_decimal(name, Decimal(bottom)) if slash else quotient
+    if isinstance(value, np.ndarray) and value.ndim == 0 and not is_masked(value):
+        return read(name, value[()])
+    if sympy := sys.modules.get("sympy"):
+        if value is sympy.true or value is sympy.false:
+            return fmpq(int(bool(value)))
+        if isinstance(value, sympy.Float):
+            double = float(value)
+            return read(name, double if sympy.Float(double) == value else str(value))
+    raise InvalidOperation
 
 
 def _from_decimal(name: str, value: Decimal) -> fmpq:
-    return fmpq(*_integer_ratio(name, value))
-
-
-def _integer_ratio(name: str, value: Decimal) -> tuple[int, int]:
-    if not value.is_finite():
+    negative, digits, exponent = value.as_tuple()
+    if not isinstance(exponent, int):  # NaN or infinity
         raise InvalidOperation
-    check("digits", abs(value.adjusted()), name, "use a shorter number")
-    return value.as_integer_ratio()
+    check("digits", max(len(digits), abs(exponent)), name, _INSTEAD)
+    size: fmpq = fmpz("".join(map(str, digits))) * fmpq(10) ** exponent
+    return -size if negative else size
 
 
-def _from_float(value: float | np.floating[Any]) -> fmpq:
-    printed = Decimal(str(value))
-    top, bottom = _integer_ratio("a float", printed)
-    # Any simple fraction this close is a convergent p/q of the continued fraction, and Euclid's
-    # remainder there is |top q - bottom p|.
-    rest, gap, q, last_q = bottom, top % bottom, 1, 0
-    near = 2 * abs(top) * _SIMPLE_DENOMINATOR // _CLOSE
-    while q <= _SIMPLE_DENOMINATOR:
-        if gap <= near:
-            p = (top * q + gap) // bottom if top * q % bottom != gap else top * q // bottom
-            if gap * _CLOSE <= abs(p) * bottom:
-                return fmpq(top, bottom) if is_typed(printed) else fmpq(p, q)
-        q, last_q, rest, gap = rest // gap * q + last_q, q, gap, rest % gap
-    return fmpq(top, bottom)
-
-
-def is_typed(printed: Decimal) -> bool:
-    """Whether a float is short enough to be taken as the decimal that it prints as."""
-    return len(printed.as_tuple().digits) <= _TYPED_DIGITS or printed == printed.to_integral()
+def is_masked(array: object) -> bool:
+    """Whether it is a masked array that hides any entry."""
+    return hasattr(array, "recordmask") and np.ma.is_masked(array)
 
 
 def whole(name: str, value: object, least: int = 0) -> int:
@@ -97,18 +85,16 @@ def whole(name: str, value: object, least: int = 0) -> int:
 
 def rational(value: fmpq) -> Rational:
     """The `sympy.Rational` that users get. Sympy is slow to load, so it waits until now."""
-    if value.height_bits() > _PRINTABLE_BITS:
-        from exact import long_numbers
+    from exact.rationals import of
 
-        return long_numbers.of(value)
-    import sympy
-
-    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+    return of(value)
 
 
 def decimal(value: Number | fmpq | arb) -> str:
     """Six significant digits, at any magnitude."""
     ball = value if isinstance(value, arb) else arb(read("value", value))
+    if not ball.is_finite() or (ball != 0) == (ball == 0):  # not even its sign is known
+        return ball.str(6)
     if ball == 0 or 1e-300 < abs(float(ball)) < 1e300:
         return f"{float(ball):.6g}"
     return ball.str(6, radius=False)

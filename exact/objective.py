@@ -6,17 +6,17 @@ import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
 from exact import passes
+from exact.caching import cached
 from exact.definitions import Counted, Definition, Tabulated
 from exact.distribution import Distribution, Immutable, as_outcome
 from exact.errors import brief, listed, require_function, require_type, wrong
 from exact.graph import Graph
-from exact.machine import Machine
+from exact.machine import Machine, as_state
 from exact.numbers import Number, rational, read, whole
 from exact.ratios import Ratios
 
@@ -98,12 +98,10 @@ class Objective(Immutable):
             raise wrong("distribution", "a Distribution, or a function giving one", distribution)
         require_function("step", step)
         require_function("value", value)
-        try:
-            hash(start)
-        except TypeError:
-            raise wrong("start", "hashable, such as a tuple", start) from None
         size, ends = whole("n", n), read_bounds(bounds)
-        return Objective.of(Machine(distribution, size, ends, value, start, step))
+        return Objective.of(
+            Machine(distribution, size, ends, value, as_state("start", start), step)
+        )
 
     @property
     def n(self) -> int:
@@ -118,20 +116,20 @@ class Objective(Immutable):
     def is_product(self) -> bool:
         return isinstance(self.definition.source, Distribution)
 
-    @cached_property
+    @cached
     def graph(self) -> Graph:
-        return self.definition.build()
+        return self.definition.graph()
 
-    @cached_property
+    @cached
     def mean(self) -> Rational:
         return rational(passes.expectation(self.graph, self.graph.values))
 
-    @cached_property
+    @cached
     def variance(self) -> Rational:
         square = passes.expectation(self.graph, self.graph.values * self.graph.values)
         return rational(square - read("mean", self.mean) ** 2)
 
-    @cached_property
+    @cached
     def centred_averages(self) -> list[Ratios]:
         """The mean of f at every node of every layer, with the bounds moved to [-1, 1]."""
         return passes.averages(self.graph, self.centred(self.graph.values))
@@ -155,7 +153,7 @@ class Objective(Immutable):
         """The blocks as the support spells them, and the source of the next one."""
         spelled: list[Any] = []
         machine = self.definition if isinstance(self.definition, Machine) else None
-        state = machine and machine.start
+        state = machine.start if machine else None
 
         def source() -> Distribution:
             return machine.distribution(state) if machine else self.definition.source

@@ -49,6 +49,11 @@ def with_budget(layer: Layer, states: Array, width: int) -> Layer:
     return Layer(children, layer.blocks.at(nodes))
 
 
+def admit_pass(n: int, edges: int) -> None:
+    """Refuse a backward pass that is too long. Its numbers gain a few bits in each layer."""
+    check("work", edges * (1 + n // 32), f"A backward pass on {n:,} blocks", "use fewer blocks")
+
+
 def backward(
     graph: Graph, leaves: Ratios, rule: Rule, budget: int = 0, *, packed: bool = True
 ) -> Iterator[tuple[Choice, Ratios]]:
@@ -61,6 +66,7 @@ def backward(
     width = budget + 1
     edges = [layer.children.size * width for layer in graph.layers]
     check("memory", 64 * max(edges, default=1), f"A budget axis of {width:,}", "use fewer blocks")
+    admit_pass(len(edges), sum(edges))
     below, scale = leaves.top.moved(leaves.top.array.repeat(width)), leaves.scale
     packer = Packer(edges)
     for layer in track(reversed(graph.layers), len(graph.layers), "backward pass"):

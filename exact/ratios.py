@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpz
 
-from exact.integers import MACHINE, Array, Ints
+from exact.integers import MACHINE, Array, Ints, common_denominator
 from exact.limits import check
 from exact.numbers import read
 
@@ -24,15 +24,6 @@ _ONE = fmpq(1)
 _UNIT = Ints.of([1])
 
 Bottoms = tuple[Ints, ...]
-
-
-def _lcm(numbers: Any) -> fmpz:
-    common = fmpz(1)
-    for number in numbers:
-        common = common.lcm(number)
-        if common.bit_length() > 4096:
-            check("digits", common.bit_length() * 3 // 10, "A common denominator", "sample")
-    return common
 
 
 def _without(these: Bottoms, those: Bottoms) -> Bottoms:
@@ -63,8 +54,7 @@ class Ratios:
         """From a flat list of rationals, or from an array of machine integers or Booleans."""
         if isinstance(values, np.ndarray):
             return Ratios(Ints.of(values))
-        common = _lcm({value.q for value in values})
-        check("memory", len(values) * common.bit_length() // 8, "A common denominator", "sample")
+        common = common_denominator({value.q for value in values}, len(values))
         return Ratios(Ints.of([v.p * (common // v.q) for v in values]), fmpq(1, common))
 
     @property
@@ -161,6 +151,12 @@ class Ratios:
         bottoms = (*_without(self.bottoms, other.bottoms), divisor)
         return Ratios(top, self.scale / other.scale, bottoms)
 
+    def __rtruediv__(self, other: Any) -> Ratios:
+        return _ratios(other) / self
+
+    def __neg__(self) -> Ratios:
+        return self * -1
+
     def _along_first_axis(self) -> Ratios:
         """The same entries, with denominators that do not vary along the first axis."""
         for bottom in self.bottoms:
@@ -199,7 +195,8 @@ class Ratios:
             quotient, rest = top.divmod(bottom)
             if rest.any():
                 pairs = np.broadcast(rest, bottom.array)
-                more = _lcm({fmpq(fmpz(_plain(r)), fmpz(_plain(b))).q for r, b in pairs})
+                lowest = {fmpq(fmpz(_plain(r)), fmpz(_plain(b))).q for r, b in pairs}
+                more = common_denominator(lowest, rest.size)
                 return Ratios((top.times(more) // bottom).measured(), scale / more)
             top = quotient
         content = _gcd(top)
@@ -229,3 +226,16 @@ def _gcd(ints: Ints) -> fmpz:
 
 def _ratios(value: Any) -> Ratios:
     return value if isinstance(value, Ratios) else Ratios(_UNIT) * value
+
+
+def geometric(ratio: Any, terms: int) -> tuple[Any, Any]:
+    """The sum of the first powers of a number, a symbol or an array, and the power after those."""
+    check("digits", terms * 3 // 10, f"A series of {terms:,} terms", "use a smaller cut, or none")
+    if isinstance(ratio, Ratios) and terms > 16:  # else each term keeps its own list of divisors
+        ratio = ratio.shared()
+    total, power = 0, 1
+    for bit in f"{terms:b}".lstrip("0"):
+        total, power = total + total * power, power * power
+        if bit == "1":
+            total, power = total + power, power * ratio
+    return total, power

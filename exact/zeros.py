@@ -4,22 +4,26 @@ those that both use, those of h alone, and those of c alone.
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz
+
+from exact.integers import FLINT, admit
 
 
 def _zeros(ones: Sequence[fmpq], group: Iterable[int], most: int) -> list[fmpq]:
     """Pr[j zeros in the group], for j up to `most`."""
-    factors = [
-        fmpq_poly([q, 1 - q]) ** times for q, times in Counter(ones[v] for v in group).items()
-    ]
+    alike = Counter(ones[v] for v in group)
+    bits = sum(q.q.bit_length() * times for q, times in alike.items())
+    admit(8 * (most + 1), fmpz(1) << bits, FLINT)  # each group has a few lists of this length
+    factors = [fmpq_poly([q, 1 - q]).pow_trunc(times, most + 1) for q, times in alike.items()]
     factors.append(fmpq_poly([1]))
-    while len(factors) > 1:
-        factors = [*factors[2:], factors[0].mul_low(factors[1], most + 1)]
-    return [factors[0][j] for j in range(most + 1)]
+    queue = deque(factors)
+    while len(queue) > 1:
+        queue.append(queue.popleft().mul_low(queue.popleft(), most + 1))
+    return [queue[0][j] for j in range(most + 1)]
 
 
 def _groups(

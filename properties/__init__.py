@@ -6,21 +6,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from properties.cases import Drawn
     from properties.checks import Check, at_most, equal, require, true
-    from properties.declaration import Erratum, Scope, claim, grid
+    from properties.declaration import claim
+    from properties.declared import Erratum, Scope, grid
     from properties.proofs import Proof, for_all
-    from properties.runner import replay, verify
+    from properties.replaying import load, replay
+    from properties.runner import verify
 
 __all__ = [
-    "Check", "Erratum", "Proof", "Scope", "at_most", "claim", "equal", "for_all", "grid", "replay",
-    "require", "true", "verify",
+    "Check", "Drawn", "Erratum", "Proof", "Scope", "at_most", "claim", "equal", "for_all", "grid",
+    "load", "replay", "require", "true", "verify",
 ]  # fmt: skip
+_MODULES = ("checks", "cases", "declared", "declaration", "proofs", "runner", "replaying")
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         """Load on first use, so that `ptamper --help` starts at once."""
-        for module in ("checks", "declaration", "proofs", "runner") if name in __all__ else ():
+        for module in _MODULES if name in __all__ else ():
             if hasattr(found := import_module(f"properties.{module}"), name):
                 return getattr(found, name)
         raise AttributeError(f"module 'properties' has no attribute {name!r}")

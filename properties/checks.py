@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from decimal import Decimal
+from numbers import Number
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -13,7 +15,8 @@ from flint import arb, fmpq
 
 from exact import certified
 from exact.errors import brief, wrong
-from exact.numbers import decimal, is_typed, rational, read
+from exact.floats import is_typed
+from exact.numbers import decimal, rational, read
 
 
 class PremiseNotMet(Exception):
@@ -22,8 +25,24 @@ class PremiseNotMet(Exception):
 
 def require(premise: object) -> None:
     """State a premise. A case that does not meet it is not counted."""
+    if isinstance(premise, Iterator) or (callable(premise) and not is_expression(premise)):
+        raise wrong("a premise", "true or false (for several, use all)", premise)
     if not premise:
         raise PremiseNotMet
+
+
+_undecided: ContextVar[dict[int, Check] | None] = ContextVar("undecided", default=None)
+
+
+@contextmanager
+def undecided_checks() -> Iterator[dict[int, Check]]:
+    """Gathers the checks that are made inside a `with` block and never decided."""
+    gathered: dict[int, Check] = {}
+    token = _undecided.set(gathered)
+    try:
+        yield gathered
+    finally:
+        _undecided.reset(token)
 
 
 def is_expression(side: Any) -> bool:
@@ -33,9 +52,13 @@ def is_expression(side: Any) -> bool:
 
 def _side(value: Any) -> Any:
     """A rational or a sympy expression. A computed float has already been rounded."""
-    if isinstance(value, Iterable) and not isinstance(value, str | np.ndarray):
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, Iterable) and not isinstance(value, str):
         raise wrong("each side of a check", "a number (for other values, use true(a == b))", value)
-    rounded = isinstance(value, float | np.floating) and not is_typed(Decimal(str(value)))
+    rounded = isinstance(value, float | np.floating) and not (
+        isinstance(value, float) and is_typed(value)
+    )
     if rounded or (is_expression(value) and value.has(sys.modules["sympy"].Float)):
         raise wrong("each side of a check", "exact, not a computed float", value)
     return value if is_expression(value) else read("each side of a check", value)
@@ -48,8 +71,13 @@ class Check:
     right: Any
     label: str
 
+    def __post_init__(self) -> None:
+        if (gathered := _undecided.get()) is not None:
+            gathered[id(self)] = self
+
     @property
     def holds(self) -> bool:
+        (_undecided.get() or {}).pop(id(self), None)
         if self.relation == "is":
             return bool(self.left)
         if isinstance(self.left, fmpq) and isinstance(self.right, fmpq):
@@ -71,14 +99,18 @@ class Check:
         if self.relation != "<=":
             return None
         left, right = _ball(self.left), _ball(self.right)
-        larger = max(abs(left).mid(), abs(right).mid())
-        return float(1 - (right - left) / larger) if larger > 0 else None
+        larger = abs(left).max(abs(right))
+        return (
+            min(1.0, float(1 - (right - left) / larger))
+            if larger > 0 and larger.is_finite()
+            else None
+        )
 
     def sides(self) -> dict[str, str]:
         """Both sides as text, exact and in decimals."""
         found = {"label": self.label, "relation": self.relation}
         for name, side in ("left", self.left), ("right", self.right):
-            found[name] = brief(side) if self.relation == "is" else str(side)
+            found[name] = brief(side) if self.relation == "is" else text(side)
             found[f"{name}_decimal"] = "" if self.relation == "is" else decimal(_ball(side))
         return found
 
@@ -89,21 +121,42 @@ class Check:
         return f"<Check: {brief(self.left)} {self.relation} {brief(self.right)}>"
 
 
+def text(side: Any) -> str:
+    """A side in full, with numbers of any length."""
+    if not is_expression(side):
+        return str(side)
+    from sympy.printing.str import StrPrinter
+
+    class Printer(StrPrinter):  # type: ignore[misc]
+        def _print_Rational(self, number: Any) -> str:
+            return str(fmpq(number.p, number.q))
+
+        _print_Integer = _print_Rational
+
+    return str(Printer({"order": "none"} if side.is_number else {}).doprint(side))
+
+
+def _label(label: object) -> str:
+    if isinstance(label, Number | np.bool_ | fmpq | Check) or is_expression(label):
+        raise wrong("a check's label", "text (for a third side, make a second check)", label)
+    return str(label)
+
+
 def _ball(side: Any) -> arb:
-    return arb(side) if isinstance(side, fmpq) else certified.enclose(side)
+    return arb(side) if isinstance(side, fmpq) else certified.approximate(side)
 
 
 def equal(left: Any, right: Any, label: str = "") -> Check:
-    return Check(_side(left), "==", _side(right), str(label))
+    return Check(_side(left), "==", _side(right), _label(label))
 
 
 def at_most(left: Any, right: Any, label: str = "") -> Check:
     """A side may hold sympy's exp and log, which are compared through certified enclosures."""
-    return Check(_side(left), "<=", _side(right), str(label))
+    return Check(_side(left), "<=", _side(right), _label(label))
 
 
 def true(condition: Any, label: str = "") -> Check:
     """A check that is not about numbers."""
     if isinstance(condition, Check | Iterable) or callable(condition):
         raise wrong("condition", "true or false (for several, use all)", condition)
-    return Check(condition, "is", True, str(label))
+    return Check(condition, "is", True, _label(label))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
+import io
 import sys
-import tempfile
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,38 +12,33 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from properties.results import ClaimResult
+    from properties.processes import Listed, Pool
 
 _THOROUGH = 20
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="ptamper")
-@click.pass_context
-def main(context: click.Context) -> None:
+def main() -> None:
     """Machine checks of p-tampering attacks and of robust learning on the Boolean cube."""
-    # Hypothesis keeps caches, which must not land in the user's folder.
-    scratch = context.with_resource(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' text may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
-def _select(targets: Iterable[str]) -> list[tuple[str, str | None]]:
+def _select(targets: Iterable[str], jobs: int | None = None) -> tuple[Pool, list[Listed]]:
+    """The claims, and processes to run them that last as long as the command."""
     from properties import loading, report
+    from properties.processes import Pool
 
+    pool = click.get_current_context().with_resource(Pool(jobs or 1))
     try:
-        return loading.select(targets)
+        return pool, pool.select(targets)
     except loading.NotFound as error:
         raise click.UsageError(report.plain(str(error))) from error
 
 
-def _run(name: str, file: str | None, seed: int, effort: int) -> ClaimResult:
-    from properties import loading, runner
-
-    return runner.verify(loading.find(name, file), seed=seed, effort=effort)
-
-
 @main.command()
-@click.argument("targets", nargs=-1, metavar="[ID or FILE]...")
+@click.argument("targets", nargs=-1, metavar="[ID, FILE or FOLDER]...")
 @click.option("--json", "as_json", is_flag=True, help="Print only a JSON report.")
 @click.option(
     "--html",
@@ -68,16 +62,15 @@ def verify(
 
     Exits 0 if every claim came out as declared, 1 if one did not, and 2 on wrong usage.
     """
-    from joblib import Parallel, cpu_count, delayed
+    from joblib import cpu_count
     from tqdm import tqdm
 
     from properties import report
 
     if html and not html.parent.is_dir():
         raise click.BadParameter(f"there is no folder {str(html.parent)!r}", param_hint="--html")
-    chosen, effort, results = _select(targets), _THOROUGH if thorough else 1, []
-    pool = Parallel(min(jobs or cpu_count(), len(chosen)), return_as="generator", batch_size=1)
-    running = pool(delayed(_run)(name, file, seed, effort) for name, file in chosen)
+    pool, chosen = _select(targets, jobs or cpu_count())
+    running, results = pool.verify(chosen, seed=seed, effort=_THOROUGH if thorough else 1), []
     if not as_json:
         click.echo(report.HEADER)
     for result in tqdm(running, total=len(chosen), leave=False, disable=None, unit="claim"):
@@ -93,29 +86,28 @@ def verify(
                 click.echo(f"\n{report.details(result)}")
         click.echo(f"\n{report.LEGEND}\n{report.summary(results)}")
     if html:
-        html.write_text(report.as_html(results), "utf-8")
+        html.write_text(report.as_html(results), "utf-8", "backslashreplace")
     sys.exit(0 if all(result.as_declared for result in results) else 1)
 
 
 @main.command("list")
-@click.argument("targets", nargs=-1, metavar="[FILE]...")
+@click.argument("targets", nargs=-1, metavar="[FILE or FOLDER]...")
 def list_claims(targets: tuple[str, ...]) -> None:
     """List the claims."""
-    from properties import loading, report
+    from properties import report
 
-    for name, file in _select(targets):
-        statement = report.plain(loading.find(name, file).statement)
-        click.echo(f"{name:29} {textwrap.shorten(statement, 50, placeholder='...')}")
+    for listed in _select(targets)[1]:
+        statement = textwrap.shorten(report.plain(listed.statement), 50, placeholder="...")
+        click.echo(f"{listed.id:29} {statement}")
 
 
 @main.command()
 @click.argument("target", metavar="ID")
 def show(target: str) -> None:
     """Run a claim, and show its statement, evidence and source. Yours is FILE::ID."""
-    import inspect
+    from properties import report
 
-    from properties import loading, report
-
-    for name, file in _select([target]):
-        click.echo(report.details(_run(name, file, 0, 1), formulas=True))
-        click.echo("\n" + report.plain(inspect.getsource(loading.find(name, file).body)))
+    pool, chosen = _select([target])
+    for listed, result in zip(chosen, pool.verify(chosen, seed=0), strict=True):
+        click.echo(report.details(result, formulas=True))
+        click.echo("\n" + report.plain(listed.source))

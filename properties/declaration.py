@@ -1,67 +1,36 @@
-"""`@claim`, and what a claim may declare."""
+"""`@claim`, which makes a function a claim and a test."""
 
 from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from exact.errors import require_type, wrong
+from exact.errors import require_function, require_type, wrong
 from exact.numbers import whole
+from properties.bindings import Bindings
+from properties.cases import Case
+from properties.declared import Claim, Erratum, Scope
 from properties.proofs import Proof
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-Case = Mapping[str, Any]
+
+def _must_be_as_declared(declared: Claim) -> None:
+    __tracebackhide__ = True
+    from properties.report import details
+    from properties.runner import verify
+
+    if not (result := verify(declared)).as_declared:
+        raise AssertionError(details(result))
 
 
-@dataclass(frozen=True)
-class Erratum:
-    """Declares a claim false as printed. It passes only if the run finds a counterexample."""
-
-    repair: str
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Every case that `cases()` gives. The report quotes `description`."""
-
-    description: str
-    cases: Callable[[], Iterable[Case]]
-
-
-def grid(description: str, **axes: Iterable[Any] | Callable[[], Iterable[Any]]) -> Scope:
-    """Every combination of values. An axis may be a function, to be called when it is needed."""
-    kept = {name: axis if callable(axis) else tuple(axis) for name, axis in axes.items()}
-
-    def cases() -> Iterable[Case]:
-        values = product(*(axis() if callable(axis) else axis for axis in kept.values()))
-        return (dict(zip(kept, case, strict=True)) for case in values)
-
-    return Scope(description, cases)
-
-
-@dataclass(frozen=True, eq=False)
-class Claim:
-    id: str
-    body: Callable[..., Any]
-    strategies: Mapping[str, SearchStrategy[Any]]
-    where: str
-    cases: Sequence[Case]
-    exhaustive: Sequence[Scope]
-    proof: Callable[[], Proof | Iterable[Proof]] | None
-    erratum: Erratum | None
-    trivial: Callable[..., bool] | None
-    statistical: bool
-    tries: int
-
-    @property
-    def statement(self) -> str:
-        return " ".join((inspect.getdoc(self.body) or "").split())
+# What a claim does when pytest runs it. The command and `replay` put their own in its place.
+as_test: ContextVar[Callable[[Claim], None]] = ContextVar("as_test", default=_must_be_as_declared)
 
 
 def claim(
@@ -69,8 +38,8 @@ def claim(
     /,
     *,
     where: str = "",
-    cases: Sequence[Case] = (),
-    exhaustive: Scope | Sequence[Scope] = (),
+    cases: Iterable[Case] | None = None,
+    exhaustive: Scope | Sequence[Scope] | None = None,
     proof: Callable[[], Proof | Iterable[Proof]] | None = None,
     erratum: Erratum | None = None,
     trivial: Callable[..., bool] | None = None,
@@ -88,33 +57,66 @@ def claim(
     """
     if not isinstance(id, str) or not re.fullmatch(r"\w[\w.-]*", id):
         raise wrong("a claim's id", "letters, digits, dots and hyphens, as in 'lemma-1'", id)
+    require_type("where", where, str, "text")
+    require_type("statistical", statistical, bool, "True or False")
     require_type("erratum", erratum, (Erratum, type(None)), "Erratum(repair)")
-    scopes = [exhaustive] if isinstance(exhaustive, Scope) else list(exhaustive)
-    for scope in scopes:
-        require_type("exhaustive", scope, Scope, "a Scope, such as grid(...)")
+    for name, function in ("proof", proof), ("trivial", trivial):
+        if function is not None:
+            require_function(name, function)
+    fixed = None if cases is None else tuple(cases)
+    scopes = None if exhaustive is None else _scopes(exhaustive)
     for name, strategy in strategies.items():
         if not hasattr(strategy, "flatmap"):
             raise wrong(name, "a Hypothesis strategy", strategy)
 
     def declare(body: Callable[..., Any]) -> Callable[..., Any]:
-        declared = Claim(
-            id, body, strategies, where, tuple(cases), scopes, proof, erratum, trivial, statistical,
-            whole("tries", tries, least=1),
-        )  # fmt: skip
-
         def test(*arguments: Any, **case: Any) -> Any:
             __tracebackhide__ = True
-            if arguments or case:
-                return body(*arguments, **case)
-            from properties.report import details
-            from properties.runner import verify
+            if len(arguments) == 1 and not case and _is_member(test, arguments[0]):
+                return as_test.get()(declared.as_method_of(arguments[0]))
+            return body(*arguments, **case) if arguments or case else as_test.get()(declared)
 
-            if not (result := verify(declared)).as_declared:
-                raise AssertionError(details(result))
-            return None
-
-        test.__name__, test.__doc__, test.__module__ = body.__name__, body.__doc__, body.__module__
-        vars(test).update(__test__=True, claim=declared)
+        module = _module_being_imported()
+        declared = Claim(
+            id, body, strategies, where, fixed, scopes, proof, erratum, trivial, statistical,
+            whole("tries", tries, least=1), _file(module, body),
+            Bindings([inspect.unwrap(body), proof, *(scope.cases for scope in scopes or ())]),
+            vars(test),
+        )  # fmt: skip
+        for name in "__name__", "__qualname__", "__doc__", "__module__":
+            setattr(test, name, getattr(body, name, id))
+        vars(test).update(getattr(body, "__dict__", {}), __test__=True, claim=declared)
+        vars(test).pop("__wrapped__", None)  # pytest would take the body's arguments for fixtures
+        module.setdefault("__claims__", []).append(test)
         return test
 
     return declare
+
+
+def _scopes(exhaustive: Scope | Sequence[Scope]) -> list[Scope]:
+    scopes = list(exhaustive) if isinstance(exhaustive, Iterable) else [exhaustive]
+    for scope in scopes:
+        require_type("exhaustive", scope, Scope, "a Scope, such as grid(...)")
+    return scopes
+
+
+def _module_being_imported() -> dict[str, Any]:
+    """The globals of the file that is declaring a claim, be it in a loop, a class or a helper."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    names = frame.f_globals if frame else {}
+    return names if names.get("__spec__") and names["__name__"] != "__main__" else {}
+
+
+def _file(module: dict[str, Any], body: Callable[..., Any]) -> str | None:
+    if module.get("__name__", "").startswith("properties.claims."):
+        return None
+    code = getattr(inspect.unwrap(body), "__code__", None)
+    return str(Path(module.get("__file__") or (code.co_filename if code else "")).resolve())
+
+
+def _is_member(test: object, owner: object) -> bool:
+    kinds = inspect.getmro(owner if isinstance(owner, type) else type(owner))
+    members = [member for kind in kinds for member in vars(kind).values()]
+    return any(inspect.unwrap(member) is test for member in members if hasattr(member, "__get__"))

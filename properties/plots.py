@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from exact.bits import BitDistribution
@@ -24,6 +25,7 @@ from reference import (
     exact_in_ball_risk,
     optimal,
 )
+from reference.data import NotInTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,9 +106,9 @@ def robust_risk(
         _axes(ax, "radius", "robust risk"),
         sorted(whole("each radius", r) for r in listed("radii", radii)),
     )
-    _line(
-        ax, rs, (exact_in_ball_risk(h, c, distribution, r) for r in rs), "o-", "exact in the ball"
-    )
+    with suppress(NotInTable):  # a truth that is known on the support alone has no such risk
+        exact = [exact_in_ball_risk(h, c, distribution, r) for r in rs]
+        _line(ax, rs, exact, "o-", "exact in the ball")
     _line(
         ax,
         rs,

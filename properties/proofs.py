@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from exact.errors import wrong
-from properties.checks import Check, is_expression
+import numpy as np
 
-_SOLVER_STEPS = 20_000_000  # a count, not a time, so that the answer is the same on any machine
+from exact.errors import wrong
+from properties.checks import Check, is_expression, text
+
+Status = Literal["proved", "refuted", "unknown"]
+
+_SIGNS = {
+    "positive": ">",
+    "nonnegative": ">=",
+    "negative": "<",
+    "nonpositive": "<=",
+    "nonzero": "!=",
+}
 
 
 @dataclass(frozen=True)
@@ -23,35 +31,90 @@ class Proof:
 
     def formulas(self) -> list[str]:
         premises = " and ".join(map(str, self.given)) or "true"
-        return [f"if {premises}: {goal.left} {goal.relation} {goal.right}" for goal in self.goals]
+        return [f"if {premises}: {text(g.left)} {g.relation} {text(g.right)}" for g in self.goals]
 
-    def attempt(self) -> tuple[Literal["proved", "refuted", "unknown"], str]:
+    def attempt(self) -> tuple[Status, str]:
         """The status, and for any but a proof the counterexample or the reason."""
         import sympy
 
-        premises = [sympy.sympify(premise, strict=True) for premise in self.given]
-        if (answer := _solve(premises)[0]) != "sat":
+        from properties import solver
+
+        premises = [_where_defined(premise) for premise in self.given]
+        if (answer := solver.solve(premises)[0]) != "sat":
             return "unknown", f"the premises were not found satisfiable ({answer})"
         for goal in self.goals:
-            if goal.relation == "is":
-                raise wrong("each goal of a proof", "equal(...) or at_most(...)", goal)
-            sides = [side for side in (goal.left, goal.right) if is_expression(side)]
-            divisors = {x.base for side in sides for x in side.atoms(sympy.Pow) if x.exp < 0}
-            for divisor in sorted(divisors, key=str):
-                zero = sympy.Eq(sympy.numer(sympy.cancel(divisor)), 0)
-                if (found := _solve([*premises, zero]))[0] != "unsat":
-                    return "unknown", f"{divisor} may be zero ({' '.join(found)})"
+            for side in filter(is_expression, (goal.left, goal.right)):
+                for part, undefined in _hazards(side):
+                    if (found := solver.solve([*premises, undefined]))[0] != "unsat":
+                        return "unknown", f"{part} may be undefined ({' '.join(found)})"
             top, bottom = sympy.fraction(sympy.cancel(goal.gap))
             if top != 0:
-                false = sympy.Ne(top, 0) if goal.relation == "==" else _opposite(top, bottom)
-                answer, model = _solve([*premises, false])
+                negative = ((top < 0) & (bottom > 0)) | ((top > 0) & (bottom < 0))
+                false = sympy.Ne(top, 0) if goal.relation == "==" else negative
+                answer, detail = solver.solve([*premises, false])
                 if answer != "unsat":
-                    return ("refuted", model) if answer == "sat" else ("unknown", "z3 gave up")
+                    return "refuted" if answer == "sat" else "unknown", detail
         return "proved", ""
 
 
-def _opposite(top: Any, bottom: Any) -> Any:
-    return ((top < 0) & (bottom > 0)) | ((top > 0) & (bottom < 0))
+def _hazards(x: Any) -> Iterator[tuple[Any, Any]]:
+    """Each part of an expression that may have no real value, with the condition for that."""
+    import sympy
+
+    total = sympy.Add, sympy.Mul, sympy.exp, sympy.Abs, sympy.Max, sympy.Min, sympy.core.Rel
+    for part in dict.fromkeys(sympy.postorder_traversal(x)):
+        if part.is_Pow and part.exp.is_Integer:
+            if part.exp < 0:
+                yield part, sympy.Eq(sympy.numer(sympy.cancel(part.base)), 0)
+        elif part.is_Pow or isinstance(part, sympy.log):
+            is_root = part.is_Pow and part.exp.is_positive
+            yield part, part.args[0] < 0 if is_root else part.args[0] <= 0
+        elif not (part.is_Symbol or part.is_Rational or part is sympy.E or isinstance(part, total)):
+            raise wrong("each part of a proof", "exact, finite and real arithmetic", part)
+
+
+def _where_defined(premise: Any) -> Any:
+    """A comparison is met only where both of its sides have a value."""
+    import sympy
+
+    def guarded(comparison: Any) -> Any:
+        return sympy.And(comparison, *(~undefined for _, undefined in _hazards(comparison)))
+
+    return premise.xreplace({part: guarded(part) for part in premise.atoms(sympy.core.Rel)})
+
+
+def _plain_symbols(expressions: Sequence[Any]) -> tuple[dict[Any, Any], list[Any]]:
+    """A symbol with a name of its own for each one here, and their assumptions as premises."""
+    import sympy
+
+    plain: dict[Any, Any] = {}
+    premises, names = [], set()
+    for symbol in sympy.ordered({s for x in expressions for s in x.atoms(sympy.Symbol)}):
+        name = symbol.name
+        while name in names:
+            name += "'"
+        names.add(name)
+        plain[symbol] = sympy.Symbol(name)
+        facts = symbol.assumptions0
+        sign = next(
+            (s for s in _SIGNS if sympy.Symbol(name, **{s: True}).assumptions0 == facts), ""
+        )
+        if sign:
+            premises.append(sympy.Rel(plain[symbol], 0, _SIGNS[sign]))
+        elif facts not in (sympy.Symbol(name, real=real).assumptions0 for real in (None, True)):
+            raise wrong("each symbol", "plain, real, or of a given sign", sympy.srepr(symbol))
+    return plain, premises
+
+
+def _premise(given: object) -> Any:
+    import sympy
+
+    if isinstance(given, bool | np.bool_):
+        must_be = "a comparison of symbols (Python decides == and != itself: use sympy's Eq and Ne)"
+        raise wrong("each premise", must_be, given)
+    if not isinstance(given, sympy.logic.boolalg.Boolean) or isinstance(given, sympy.Symbol):
+        raise wrong("each premise", "a comparison of symbols, such as p > 0", given)
+    return given
 
 
 def for_all(
@@ -65,43 +128,19 @@ def for_all(
 
     Set `partial` if the statement is one step or one case of the claim.
     """
-    checks = (goals,) if isinstance(goals, Check) else tuple(goals)
-    if not checks or not all(isinstance(check, Check) for check in checks):
-        raise wrong("goals", "one or more checks", goals)
-    return Proof(str(statement), checks, tuple(given), partial)
+    checks = tuple(goals) if isinstance(goals, Iterable) else (goals,)
+    if not checks or not all(isinstance(c, Check) and c.relation != "is" for c in checks):
+        raise wrong("goals", "one or more of equal(...) and at_most(...)", goals)
+    premises = [
+        _premise(premise) for premise in (given if isinstance(given, Iterable) else [given])
+    ]
+    sides = [side for check in checks for side in (check.left, check.right) if is_expression(side)]
+    plain, assumed = _plain_symbols([*premises, *sides])
+    if not plain:
+        raise wrong("a proof", "about symbols (sympy may have simplified them away)", checks)
 
+    def renamed(x: Any) -> Any:
+        return x.xreplace(plain) if hasattr(x, "xreplace") else x
 
-def _solve(conditions: list[Any]) -> tuple[str, str]:
-    import sympy
-    import z3
-
-    context = z3.Context()
-    operations = {
-        sympy.Add: operator.add, sympy.Mul: operator.mul, sympy.And: z3.And, sympy.Or: z3.Or,
-        sympy.Le: operator.le, sympy.Lt: operator.lt, sympy.Ge: operator.ge, sympy.Gt: operator.gt,
-        sympy.Eq: operator.eq, sympy.Ne: operator.ne,
-    }  # fmt: skip
-
-    def translate(x: Any) -> Any:
-        if x is sympy.true or x is sympy.false:
-            return z3.BoolVal(bool(x), context)
-        if x.is_Symbol:
-            if x.assumptions0 not in (sympy.Symbol("x", real=r).assumptions0 for r in (None, True)):
-                raise wrong("each symbol", "plain, with its range among the premises", x)
-            return z3.Real(str(x), context)
-        if x.is_Rational:
-            return z3.RealVal(str(x), context)
-        if x.is_Pow and x.exp.is_Integer:
-            power = reduce(operator.mul, [translate(x.base)] * abs(x.exp))
-            return power if x.exp > 0 else 1 / power
-        if type(x) not in operations:
-            raise wrong("each part of a proof", "rational arithmetic or a comparison", x)
-        return reduce(operations[type(x)], map(translate, x.args))
-
-    solver = z3.SolverFor("QF_NRA", context)
-    solver.set(rlimit=_SOLVER_STEPS)
-    solver.add(*map(translate, conditions))
-    if (answer := str(solver.check())) != "sat":
-        return answer, ""
-    model = solver.model()
-    return answer, ", ".join(sorted(f"{name} = {model[name]}" for name in model))
+    checks = tuple(replace(c, left=renamed(c.left), right=renamed(c.right)) for c in checks)
+    return Proof(str(statement), checks, (*assumed, *map(renamed, premises)), bool(partial))

@@ -15,22 +15,18 @@ from properties.results import ClaimResult
 
 HEADER = f"{'claim':29} {'verdict':12} {'cases':>7} {'closest':>7}  evidence"
 LEGEND = "P proved, p proved in part, E exhaustive in a scope, S searched, T statistical"
-_LETTERS = {"proved": "P", "exhaustive": "E", "searched": "S", "statistical": "T"}
+_LETTERS = {
+    "proved": "P",
+    "partly-proved": "p",
+    "exhaustive": "E",
+    "searched": "S",
+    "statistical": "T",
+}
 
 
 def plain(text: str) -> str:
     """Users' text, with control characters spelled out so that a terminal only prints them."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
-
-
-def _in_part(result: ClaimResult) -> bool:
-    return all(proof.partial for proof in result.proofs)
-
-
-def evidence_words(result: ClaimResult) -> str:
-    return ", ".join(
-        "proved in part" if e == "proved" and _in_part(result) else e for e in result.evidence
-    )
 
 
 def row(result: ClaimResult) -> str:
@@ -39,9 +35,7 @@ def row(result: ClaimResult) -> str:
         if result.closest and result.verdict == "holds"
         else ""
     )
-    letters = " ".join(
-        "p" if e == "proved" and _in_part(result) else _LETTERS[e] for e in result.evidence
-    )
+    letters = " ".join(_LETTERS[e] for e in result.evidence)
     warning = "  (all trivial)" * (result.verdict == "holds" and not result.nontrivial)
     line = f"{result.id:29} {result.verdict:12} {result.cases:>7,} {closest:>7}  {letters}{warning}"
     return plain(line.rstrip())
@@ -63,8 +57,9 @@ def _field(name: str, text: str) -> str:
 
 def details(result: ClaimResult, *, formulas: bool = False) -> str:
     fields = [("statement", result.statement), ("where", result.where), ("why", result.reason)]
-    fields.append(("evidence", evidence_words(result)))
+    fields.append(("evidence", ", ".join(result.evidence)))
     fields.append(("cases", f"{result.cases:,} distinct, {result.nontrivial:,} not trivial"))
+    fields += [("skipped", f"{count:,}: {why}") for why, count in result.skipped.items()]
     fields += [("exhaustive", f"{s['description']} ({s['cases']:,} cases)") for s in result.scopes]
     for proof in result.proofs:
         fields.append((proof.status, "\n".join([proof.statement, *proof.formulas * formulas])))
@@ -93,14 +88,15 @@ def _versions() -> dict[str, str]:
 def as_json(results: Sequence[ClaimResult], thorough: bool) -> str:
     claims = [{**asdict(result), "as_declared": result.as_declared} for result in results]
     run = {"seed": results[0].seed, "thorough": thorough, "versions": _versions()}
-    return json.dumps({"version": 1, **run, "claims": claims}, indent=1)
+    return json.dumps({"version": 2, **run, "claims": claims}, indent=1, allow_nan=False)
 
 
 def as_html(results: Sequence[ClaimResult]) -> str:
     from jinja2 import Template
 
     page = Template(files("properties").joinpath("report.html").read_text("utf-8"), autoescape=True)
-    helpers = {"details": details, "evidence_words": evidence_words}
     return str(
-        page.render(results=results, summary=summary(results), versions=_versions(), **helpers)
+        page.render(
+            results=results, summary=summary(results), versions=_versions(), details=details
+        )
     )

@@ -32,6 +32,7 @@ class ClaimResult:
     evidence: list[str] = field(default_factory=list)
     cases: int = 0
     nontrivial: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
     closest: dict[str, float] = field(default_factory=dict)
     scopes: list[dict[str, str | int]] = field(default_factory=list)
     proofs: list[ProofResult] = field(default_factory=list)

@@ -1,41 +1,88 @@
-"""Running one claim: its proofs, its search, its fixed cases and its scopes."""
+"""Running one claim: its search, its fixed cases, its scopes and its proofs."""
 
 from __future__ import annotations
 
+import inspect
+import random
 import sys
 import traceback
+import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
 from typing import Any
 
-import hypothesis
-from hypothesis import HealthCheck, Phase
-from hypothesis import strategies as st
-from hypothesis.errors import Unsatisfiable, UnsatisfiedAssumption
+import numpy as np
+from hypothesis.errors import UnsatisfiedAssumption
 
 from exact import Distribution, Objective, progress_bars
-from exact.errors import wrong
+from exact.certified import sympy_certified
+from exact.errors import brief, wrong
+from exact.numbers import read, whole
+from exact.purity import global_generators
 from properties import loading, snippets
-from properties.checks import Check, PremiseNotMet
-from properties.declaration import Case, Claim
+from properties.cases import Case, Drawn, as_given, own_copy
+from properties.checks import Check, PremiseNotMet, undecided_checks
+from properties.declared import Claim, every_result
+from properties.decorators import explicit_cases
 from properties.proofs import Proof
 from properties.results import ClaimResult, Counterexample, ProofResult
+from properties.search import TOO_LARGE, search
+
+_EVIDENCE = ["proved", "partly-proved", "exhaustive", "searched", "statistical"]
 
 
 class _False(Exception):
     """A check came out false. Only this is a counterexample."""
 
-    def __init__(self, case: Case, check: Check) -> None:
-        self.case, self.check = case, check
+
+@dataclass
+class _Failure:
+    case: Case
+    check: Check | None  # None if the claim raised
+    global_seed: int | None  # of the global generators, if the claim drew from them
 
 
-def _checks(claim: Claim, case: Case) -> Iterator[Check]:
-    returned = claim.body(**case)
-    several = isinstance(returned, Iterable) and not isinstance(returned, str)
-    for check in returned if several else () if returned is None else [returned]:
-        if not isinstance(check, Check):
-            raise wrong("a claim's result", "checks: at_most(...), equal(...) or true(...)", check)
-        yield check
+def _seed_global_generators(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
+
+
+@contextmanager
+def _own_global_generators() -> Iterator[None]:
+    pythons, numpys = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
+
+
+def decide(claim: Claim, case: Case) -> tuple[Check | None, dict[str, float]] | None:
+    """The first false check, and how close each true inequality came.
+
+    None if the case does not meet the premises, or gives no check.
+    """
+    checked, false, closest = False, None, dict[str, float]()
+    with undecided_checks() as dropped:
+        try:
+            for check in claim.checks({name: own_copy(value) for name, value in case.items()}):
+                checked = True
+                if false is not None:
+                    continue  # a later premise may yet rule the case out
+                if not check.holds:
+                    false = check
+                elif (closeness := check.closeness) is not None:
+                    closest[check.label] = max(closeness, closest.get(check.label, closeness))
+        except (PremiseNotMet, UnsatisfiedAssumption):
+            return None
+    for check in dropped.values() if false is None else ():
+        if not check.holds:
+            raise ValueError(
+                f"each check must be returned or yielded; {check} is false, and was not"
+            )
+    return (false, closest) if checked else None
 
 
 def _is_degenerate(value: Any) -> bool:
@@ -44,107 +91,192 @@ def _is_degenerate(value: Any) -> bool:
     return isinstance(value, Distribution) and len(value) == 1
 
 
+def _identity(case: Case) -> object:
+    values = (case[name] for name in sorted(case))
+    key = tuple(value.values if isinstance(value, Drawn) else value for value in values)
+    try:
+        hash(key)
+    except TypeError:
+        return snippets.source_or_brief(key)
+    return key
+
+
 class _Run:
     def __init__(self, claim: Claim, seed: int) -> None:
         repair = claim.erratum.repair if claim.erratum else None
         self.result = ClaimResult(claim.id, claim.statement, claim.where, repair, seed=seed)
-        self.claim, self.seen, self.current = claim, set[Any](), dict[str, Any]()
+        self.claim, self.seen, self.skipped = claim, set[object](), Counter[str]()
+        self.met = 0  # cases that met the premises, repeats too
+        self.empty: list[str] = []  # declared sources that gave no such case
+        self.failure: _Failure | None = None
+        self.global_seed = zlib.crc32(f"{seed} {claim.id}".encode())
 
     def case(self, case: Case, evidence: str) -> dict[str, float] | None:
         """How close each inequality came, or None if the case does not meet the premises."""
-        claim, result = self.claim, self.result
-        self.current = case = {**case, "seed": result.seed} if claim.statistical else dict(case)
-        closest: dict[str, float] = {}
-        checked, failed = False, None
+        if self.claim.statistical:
+            if "seed" in case:
+                raise ValueError("a statistical claim must leave its seed to the run")
+            case, evidence = {**case, "seed": self.result.seed}, "statistical"
+        if self.failure is None:  # while it is shrunk, a failure keeps its draws
+            self.global_seed = (self.global_seed + 1) % 2**32
+        _seed_global_generators(self.global_seed)
+        given = {name: as_given(value) for name, value in case.items()}
         try:
-            for check in _checks(claim, case):
-                checked = True
-                if failed is None and not check.holds:
-                    failed = check  # go on, since a later premise may rule the case out
-                elif (closeness := check.closeness) is not None:
-                    closest[check.label] = max(closeness, closest.get(check.label, closeness))
-        except (PremiseNotMet, UnsatisfiedAssumption):
-            checked = False
-        self.current = {}
-        if not checked:
+            decided = decide(self.claim, case)
+        except Exception:
+            self._fail(given, None)
+            raise
+        if decided is None:
+            self.skipped["the premises were not met"] += 1
             return None
-        self._count(case, closest, "statistical" if claim.statistical else evidence)
-        if failed is not None:
-            raise _False(case, failed)
+        false, closest = decided
+        if false is not None:
+            self._fail(given, false)
+        self._count(case, closest, evidence)
+        if false is not None:
+            raise _False
         return closest
+
+    def _fail(self, case: Case, check: Check | None) -> None:
+        after = global_generators()
+        _seed_global_generators(self.global_seed)
+        drew = after != global_generators()
+        if check is not None or self.failure is None or self.failure.check is None:
+            self.failure = _Failure(case, check, self.global_seed if drew else None)
 
     def _count(self, case: Case, closest: dict[str, float], evidence: str) -> None:
         result, judge = self.result, self.claim.trivial
+        self.met += 1
         if evidence and evidence not in result.evidence:
             result.evidence.append(evidence)
-        key: Any = tuple(case[name] for name in sorted(case))
-        try:
-            hash(key)
-        except TypeError:
-            key = snippets.source(key)
         trivial = judge(**case) if judge else any(map(_is_degenerate, case.values()))
-        if key not in self.seen:
+        if (key := _identity(case)) not in self.seen:
             self.seen.add(key)
             result.cases += 1
             result.nontrivial += not trivial
         for label, closeness in {} if trivial else closest.items():
             result.closest[label] = max(round(closeness, 4), result.closest.get(label, -1.0))
 
-    def prove(self) -> None:
-        found = self.claim.proof() if self.claim.proof else ()
-        for proof in [found] if isinstance(found, Proof) else found:
-            attempt = ProofResult(
-                proof.statement, proof.formulas(), proof.partial, *proof.attempt()
-            )
-            self.result.proofs.append(attempt)
-        if self.result.proofs and all(proof.status == "proved" for proof in self.result.proofs):
-            self.result.evidence.append("proved")
+    def each(self, source: str, cases: Iterable[Case], evidence: str) -> int:
+        """How many of the cases met the premises."""
+        before = self.met
+        for case in cases:
+            if not hasattr(case, "items"):
+                raise wrong(f"each case of {source}", "a dict of arguments", case)
+            self.case(case, evidence)
+        if self.met == before:
+            self.empty.append(source)
+        return self.met - before
 
-    def fixed(self) -> None:
+    def fixed(self, examples: list[Case]) -> None:
         claim = self.claim
-        bare = not (claim.cases or claim.strategies or claim.exhaustive)
-        for case in [{}] if bare else claim.cases:
-            self.case(case, "searched")
+        if claim.cases is not None or examples:
+            self.each("the fixed cases", [*(claim.cases or ()), *examples], "searched")
+        elif not claim.strategies and claim.exhaustive is None:
+            self.each("the claim", [{}], "searched")
 
     def search(self, effort: float, shrink: bool) -> None:
         if not self.claim.strategies:
             return
-
-        @hypothesis.seed(f"{self.result.seed} {self.claim.id}")
-        @hypothesis.settings(
-            hypothesis.settings.get_profile("default"),
-            max_examples=max(1, round(self.claim.tries * effort)),
-            database=None,
-            deadline=None,
-            phases=[Phase.generate, Phase.target, *[Phase.shrink] * shrink],
-            report_multiple_bugs=False,
-            suppress_health_check=list(HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
+        before, tries = self.met, max(1, round(self.claim.tries * effort))
+        search(
+            self.claim,
+            lambda case: self.case(case, "searched"),
+            self.skipped,
+            seed=self.result.seed,
+            tries=tries,
+            shrink=shrink,
         )
-        @hypothesis.given(st.fixed_dictionaries(dict(self.claim.strategies)))
-        def test(case: Case) -> None:
-            closest = self.case(case, "searched")
-            hypothesis.assume(closest is not None)
-            for label, closeness in (closest or {}).items():
-                hypothesis.target(closeness, label=label)
-
-        with suppress(Unsatisfiable):
-            test()
+        if self.met == before:
+            self.empty.append("the search")
 
     def exhaust(self) -> None:
-        for scope in self.claim.exhaustive:
-            met = sum(self.case(case, "") is not None for case in scope.cases())
-            self.result.scopes.append({"description": scope.description, "cases": met})
+        if self.claim.exhaustive == []:
+            self.empty.append("the list of scopes")
+        for scope in self.claim.exhaustive or ():
+            met = self.each(f"the scope {brief(scope.description)}", scope.cases(), "")
+            self.result.scopes.append({"description": str(scope.description), "cases": met})
             if met and "exhaustive" not in self.result.evidence:
                 self.result.evidence.append("exhaustive")
 
-    def witness(self, case: Case, check: Check | None) -> Counterexample:
+    def prove(self) -> None:
+        if self.claim.proof is None:
+            return
+        proofs = _proofs(self.claim.proof())
+        for proof in proofs:
+            tried = ProofResult(proof.statement, proof.formulas(), proof.partial, *proof.attempt())
+            self.result.proofs.append(tried)
+        if all(tried.status == "proved" for tried in self.result.proofs):
+            is_whole = not all(proof.partial for proof in proofs)
+            self.result.evidence.append("proved" if is_whole else "partly-proved")
+
+    def everything(self, effort: float, shrink: bool) -> None:
+        examples = explicit_cases(self.claim)
+        if names := self.claim.bindings.changed:
+            raise ValueError(
+                f"a claim must not read a variable that changed after it was declared; got "
+                f"{', '.join(names)}. Bind it as a default argument, as in {names[0]}={names[0]}."
+            )
+        if self.claim.erratum:  # its fixed cases are the ones that a reader can check by hand
+            self.fixed(examples)
+        self.search(effort, shrink)
+        if not self.claim.erratum:
+            self.fixed(examples)
+        self.exhaust()
+        self.prove()
+
+    def stopped_by(self, error: BaseException) -> None:
+        result, failure = self.result, self.failure
+        if failure is not None and failure.check is not None:
+            result.verdict = "erratum" if self.claim.erratum else "refuted"
+            result.evidence = result.evidence or ["searched"]
+        else:
+            result.reason = "it raised " + "".join(traceback.format_exception_only(error)).strip()
+            if isinstance(error, AssertionError):
+                result.reason += "\nAn assert is not a check: return true(...) to have it refuted."
+        if failure is not None and (failure.case or failure.check is not None):
+            result.witness = self._witness(failure)
+
+    def _witness(self, failure: _Failure) -> Counterexample:
+        claim, case = self.claim, failure.case
         arguments = {name: snippets.describe(value) for name, value in case.items()}
         try:
-            code = snippets.snippet(self.claim.id, loading.file_of(self.claim), dict(case))
+            code = snippets.snippet(claim.id, claim.file, case, failure.global_seed)
         except Exception as error:  # an argument of the user's that cannot be pickled
-            code = f"# The case cannot be written as code ({error}). Use --seed {self.result.seed}."
-        return Counterexample(arguments, None if check is None else check.sides(), code)
+            code = (
+                f"# The case cannot be written as code ({error!r}). Use --seed {self.result.seed}."
+            )
+        return Counterexample(
+            arguments, None if failure.check is None else failure.check.sides(), code
+        )
+
+    def conclude(self) -> None:
+        """The verdict of a run in which no case failed."""
+        result = self.result
+        unproved = sorted(
+            (p for p in result.proofs if p.status != "proved"), key=lambda p: p.status
+        )
+        if unproved:
+            first = unproved[0]
+            result.reason = f"{first.status}: {first.statement} ({first.detail})"
+            if first.status == "refuted" and not first.partial:
+                result.verdict = "erratum" if self.claim.erratum else "refuted"
+        elif self.skipped[TOO_LARGE]:
+            result.reason = f"some cases are {TOO_LARGE}: draw a seed, and build them from that"
+        elif self.empty:
+            result.reason = f"no case of {self.empty[0]} met the premises and returned a check"
+        elif result.repair is not None:
+            result.reason = "it is declared false, but no counterexample was found"
+        else:
+            result.verdict = "holds"
+            result.reason = "" if result.nontrivial else "every case was trivial"
+
+
+def _proofs(returned: object) -> list[Proof]:
+    proofs = list(every_result(returned, Proof, "a proof's result", "for_all(...)"))
+    if not proofs:
+        raise wrong("a proof's result", "one or more of for_all(...)", returned)
+    return proofs
 
 
 def verify(claim: Any, *, seed: int = 0, effort: float = 1, shrink: bool = True) -> ClaimResult:
@@ -152,52 +284,25 @@ def verify(claim: Any, *, seed: int = 0, effort: float = 1, shrink: bool = True)
     declared = loading.find(claim) if isinstance(claim, str) else getattr(claim, "claim", claim)
     if not isinstance(declared, Claim):
         raise wrong("claim", "a function declared with @claim, or an id", claim)
-    run = _Run(declared, seed)
-    result, false = run.result, "erratum" if declared.erratum else "refuted"
-    try:
-        with redirect_stdout(sys.stderr), progress_bars(False):
-            if declared.erratum:  # its fixed cases are the ones that a reader can check by hand
-                run.fixed()
-            run.search(effort, shrink)
-            if not declared.erratum:
-                run.fixed()
-            run.exhaust()
-            run.prove()
-    except _False as found:
-        result.verdict, result.witness = false, run.witness(found.case, found.check)  # type: ignore[assignment]
-        result.evidence = result.evidence or ["searched"]
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:  # even sys.exit or pytest.skip is never a pass
-        result.reason = "it raised " + "".join(traceback.format_exception_only(error)).strip()
-        if isinstance(error, AssertionError):
-            result.reason += "\nAn assert is not a check: return true(...) to have it refuted."
-        result.witness = run.witness(run.current, None) if run.current else None
-    else:
-        _conclude(result, false)
-    result.evidence.sort(key=["proved", "exhaustive", "searched", "statistical"].index)
-    return result
-
-
-def _conclude(result: ClaimResult, false: Any) -> None:
-    """The verdict of a run in which no case failed."""
-    unproved = sorted((p for p in result.proofs if p.status != "proved"), key=lambda p: p.status)
-    if unproved:
-        first = unproved[0]
-        result.reason = f"{first.status}: {first.statement} ({first.detail})"
-        if first.status == "refuted" and not first.partial:
-            result.verdict = false
-    elif not result.cases:
-        result.reason = "no case met the premises and returned a check"
-    elif result.repair is not None:
-        result.reason = "it is declared false, but no counterexample was found"
-    else:
-        result.verdict = "holds"
-        result.reason = "" if result.nontrivial else "every case was trivial"
-
-
-def replay(name: str, file: str | None = None, /, **case: Any) -> None:
-    """Run one case of a claim, and raise AssertionError if a check is false."""
-    for check in list(_checks(loading.find(name, file), case)):
-        if not check.holds:
-            raise AssertionError(f"{name} is false here: {check.label} {check}")
+    if inspect.ismethod(claim):
+        declared = declared.as_method_of(claim.__self__)
+    if read("effort", effort) <= 0:
+        raise wrong("effort", "above 0", effort)
+    run = _Run(declared, whole("seed", seed))
+    with (
+        redirect_stdout(sys.stderr),
+        progress_bars(False),
+        sympy_certified(),
+        _own_global_generators(),
+    ):
+        try:
+            run.everything(effort, shrink)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # even sys.exit or pytest.skip is never a pass
+            run.stopped_by(error)
+        else:
+            run.conclude()
+    run.result.evidence.sort(key=_EVIDENCE.index)
+    run.result.skipped = dict(run.skipped) if run.failure is None else {}
+    return run.result

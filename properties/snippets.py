@@ -11,6 +11,7 @@ import sympy
 
 from exact.errors import brief
 from exact.numbers import read, show
+from properties.cases import Case, Drawn
 from reference import (
     Attack,
     Distribution,
@@ -33,9 +34,9 @@ _SMALL = 256
 
 def _is_listable(f: Objective) -> bool:
     """Whether f has few sequences, and runs on them all."""
-    if f.n > _SMALL or any(len(level) > _SMALL for level in f.levels()):
-        return False
     try:
+        if f.n > _SMALL or any(len(level) > _SMALL for level in f.levels()):
+            return False
         f.graph  # noqa: B018
     except Exception:  # the claim met the same error, and reports it
         return False
@@ -92,28 +93,38 @@ def source(value: Any) -> str:
             return _objective(value)
         case Problem() if value.loss is zero_one:
             return _call(name, value.data, value.hypotheses)
-        case Attack() if value.step is extend and value.start == ():
+        case Attack() if value.step is extend and not value.start:
             return _call(name, value.threat, value.tamper)
         case PTam() | WeakBudget() if kind in (PTam, WeakBudget):
             option = value.rounds if isinstance(value, PTam) else value.charge
             return _call(name, _text(value.p), option)
         case Variation() | Threat() if kind.__module__.startswith("reference."):
             return _call(name, _text(value.p))
+        case Drawn():
+            return _call(name, value.values)
         case Estimates():
             return _call(name, _text(value.epsilon))
     return f"pickle.loads(b64decode({base64.b64encode(cloudpickle.dumps(value))!r}))"
 
 
-def snippet(name: str, file: str | None, case: dict[str, Any]) -> str:
+def snippet(name: str, file: str | None, case: Case, global_seed: int | None) -> str:
+    """`global_seed` is given if the claim drew from Python's or numpy's global generator."""
     arguments = "".join(f"    {key}={source(value)},\n" for key, value in case.items())
+    call = f"replay(\n    {name!r}, {file!r},\n{arguments})"
+    if global_seed is not None:
+        call = f"random.seed({global_seed})\nnp.random.seed({global_seed})\n{call}"
+    if "pickle." in call and file:  # a pickle may name a class of the claim's file
+        call = f"load({file!r})\n{call}"
     needs = {
         "pickle.": "import pickle\nfrom base64 import b64decode",
-        "np.array": "import numpy as np",
+        "random.seed": "import random",
+        "np.": "import numpy as np",
         "Rational(": "from sympy import Rational",
+        "Drawn(": "from properties import Drawn",
+        "load(": "from properties import load",
+        "": "from properties import replay\nfrom reference import *",
     }
-    imports = [line for mark, line in needs.items() if mark in arguments]
-    imports += ["from properties import replay", "from reference import *"]
-    return "\n".join(imports) + f"\n\nreplay(\n    {name!r}, {file!r},\n{arguments})"
+    return "\n".join([*(line for mark, line in needs.items() if mark in call), "", call])
 
 
 def describe(value: Any) -> str:
@@ -123,5 +134,12 @@ def describe(value: Any) -> str:
     if isinstance(value, Objective) and _is_listable(value):
         rows = [f"{brief(z)} -> {show(value(z))}" for z in list(value.levels())[-1]]
         return "\n".join([repr(value), *rows[:16], *["..."] * (len(rows) > 16)])
-    text = source(value)
+    text = source_or_brief(value)
     return brief(value) if "pickle." in text or len(text) > 600 else text
+
+
+def source_or_brief(value: Any) -> str:
+    try:
+        return source(value)
+    except Exception:  # it cannot be pickled
+        return brief(value)

@@ -1,11 +1,8 @@
-"""Hypothesis strategies for small instances, edge cases included. Numbers are sympy Rationals.
-
-Every draw is from a range below 100. Hypothesis mixes constants from whichever modules are loaded
-into larger ranges, and a seed would then not reproduce a run.
-"""
+"""Hypothesis strategies for small instances, edge cases included. Numbers are sympy Rationals."""
 
 from __future__ import annotations
 
+import random
 from collections.abc import Sequence
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any
@@ -54,7 +51,14 @@ def rationals(min_value: Number = 0, max_value: Number = 1) -> st.SearchStrategy
 
 
 def _several(elements: st.SearchStrategy[Any], size: int) -> st.SearchStrategy[tuple[Any, ...]]:
-    return st.tuples(*[elements] * size)
+    if size <= 256:
+        return st.tuples(*[elements] * size)
+
+    def scatter(palette: list[Any], seed: int) -> tuple[Any, ...]:
+        """Hypothesis can neither hold nor shrink thousands of draws."""
+        return tuple(random.Random(seed).choices(palette, k=size))
+
+    return st.builds(scatter, st.lists(elements, min_size=2, max_size=8), st.integers(0, 2**32))
 
 
 def _over(outcomes: Sequence[Any], *, holes: bool = False) -> st.SearchStrategy[Distribution]:

@@ -11,6 +11,7 @@ from flint import fmpq
 from exact import Distribution, Objective
 from exact.errors import require_type, wrong
 from exact.numbers import rational, read, show
+from exact.purity import without_unseeded_draws
 from reference.attacks import BestAttack
 from reference.processes import AnyAttack, process
 from reference.threats import Threat
@@ -54,7 +55,7 @@ class Result:
 
 def analyze(attack: AnyAttack, f: Objective) -> Result:
     """The exact effect of an attack on f, by a forward pass through its step laws."""
-    return Result(attack, f, rational(process(attack, f).mean()))
+    return Result(attack, f, rational(without_unseeded_draws(lambda: process(attack, f).mean())))
 
 
 def optimal(threat: Threat, f: Objective, *, direction: Literal["up", "down"] = "up") -> Result:

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import fmpq
 
 from exact import Distribution, Objective, passes
-from exact.errors import brief, require_function, require_type
+from exact.caching import cached
+from exact.errors import brief, require_function, require_type, wrong
 from exact.integers import Array
 from exact.limits import check
+from exact.machine import as_state
 from exact.objective import PicklesFunctions
+from exact.purity import call_on_state
 from exact.ratios import Ratios
 from reference.threats import LEAVE, RESET, Threat, WeakBudget
+
+T = TypeVar("T")
 
 
 class LeavesSupport(ValueError):
@@ -51,13 +55,26 @@ class Attack(PicklesFunctions):
         require_type("threat", self.threat, Threat, "a class of adversary, such as Tampering(p)")
         require_function("tamper", self.tamper)
         require_function("step", self.step)
+        vars(self)["start"] = as_state("start", self.start)
+        if self.step is extend and not isinstance(self.start, tuple):
+            raise wrong("step", "given with start", None)
+
+    def _call(self, name: str, function: Callable[..., T], memory: Any, *seen: Any) -> T:
+        if self.step is extend:  # a tuple, which no function can change
+            return function(memory, *seen)
+        return call_on_state(name, function, memory, *seen)
+
+    def advance(self, memory: Any, block: Any) -> Hashable:
+        after = self._call("step", self.step, memory, block)
+        return after if self.step is extend else as_state("the attack's state", after)
 
     def reply(
         self, prefix: tuple[Any, ...], memory: Any, block: Any, left: int, honest: Distribution
     ) -> Distribution | None:
         seen = [] if isinstance(self.threat, WeakBudget) else [block]
+        seen += [max(left, 0)] * self.threat.has_budget
         try:
-            reply = self.tamper(memory, *seen, *([max(left, 0)] if self.threat.has_budget else []))
+            reply = self._call("tamper", self.tamper, memory, *seen)
         except Exception as error:
             error.add_note(f"the attack raised this after {brief(prefix)}")
             raise
@@ -84,13 +101,15 @@ class BestAttack:
         return low if self.sign > 0 else high
 
     def _pass(self) -> tuple[Any, Ratios, Any, int]:
+        budget = self.threat.budget(self.f.n)
+        passes.admit_pass(self.f.n, self.f.n * (budget + 1))  # before a long graph is built
         gains = (self.f.graph.values - self._worst) * self.sign
-        return self.f.graph, gains, self.threat.value, self.threat.budget(self.f.n)
+        return self.f.graph, gains, self.threat.value, budget
 
     def mean(self) -> fmpq:
         return self._worst + self.sign * passes.root_value(*self._pass())
 
-    @cached_property
+    @cached
     def moves(self) -> list[Array]:
         """For each layer, the move at each honest block and state."""
         graph, *_, budget = arguments = self._pass()

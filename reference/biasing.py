@@ -10,11 +10,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from exact import Objective
 from exact.errors import require_type, wrong
 from exact.numbers import Number, rational, read, show, whole
+from exact.pointwise import Where, probabilities
+from exact.ratios import Ratios, geometric
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -43,9 +46,7 @@ def loop(accept: Any, mean_reject: Any, rounds: int | None) -> Any:
     """
     if rounds is None:
         return accept / (1 - mean_reject)
-    expected_rounds, all_fail = 0, 1
-    for _ in range(rounds):
-        expected_rounds, all_fail = expected_rounds + all_fail, all_fail * mean_reject
+    expected_rounds, all_fail = geometric(mean_reject, rounds)
     return accept * expected_rounds + all_fail
 
 
@@ -62,12 +63,32 @@ class Variation(ABC):
     rounds: int | None
 
     def __init__(self, p: Number, rounds: int | None) -> None:
-        vars(self).update(p=tampering_rate(p), rounds=rounds)
+        count = None if rounds is None else whole("rounds", rounds, least=1)
+        vars(self).update(p=tampering_rate(p), rounds=count)
 
     @staticmethod
     @abstractmethod
     def rejection(p: Any, a: Any, b: Any) -> Any:
         """The probability of rejecting a candidate block."""
+
+    def has_rule_of(self, kind: type[Variation]) -> bool:
+        """A subclass of PTam may have replaced the rule, so its type does not say."""
+        return self.rejection is kind.rejection
+
+    @property
+    def is_papers(self) -> bool:
+        """p-Tam, a cut of it, or p-Res."""
+        return self.has_rule_of(PTam) or (self.has_rule_of(PRes) and self.rounds == 1)
+
+    def rejections(self, a: Ratios, b: Ratios, where: Where) -> Ratios:
+        """The rule on arrays. The paper's two give probabilities by Propositions 17 and 20."""
+        if self.is_papers:
+            found: Ratios = self.rejection(read("p", self.p), a, b)
+            return found
+        return probabilities("the rejection rule", partial(self.rejection, self.p), a, b, where)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}('{show(self.p)}', rounds={self.rounds})"
 
 
 class PTam(Variation):

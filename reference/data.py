@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
-import copy
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from exact import Distribution
-from exact.distribution import Immutable, as_outcome
-from exact.errors import brief, listed, require_type, wrong
+from exact.distribution import Immutable
+from exact.errors import brief, listed, optional, require_type, wrong
+from reference.rows import (
+    hashable,
+    instances,
+    is_frame,
+    is_missing,
+    is_pandas,
+    is_sparse,
+    matrix,
+    narwhal,
+    pick,
+)
 
 
 class Example(NamedTuple):
-    """`x` is a tuple of features, with None for a missing one. A sparse row is a tuple of
-    (column, value) pairs.
-    """
+    """`x` is a tuple of features. A sparse row is a tuple of (column, value) pairs."""
 
     x: Any
     y: Any
+
+
+class NotInTable(ValueError):
+    pass
 
 
 class Table(Immutable):
@@ -36,7 +47,7 @@ class Table(Immutable):
     def __call__(self, *arguments: Any) -> Any:
         key = arguments[0] if len(arguments) == 1 else arguments
         if key not in self.values:
-            raise wrong("the argument", "one that the table has a value for", key)
+            raise NotInTable(f"the argument must be one that the table has; got {brief(key)}")
         return self.values[key]
 
     def __eq__(self, other: object) -> bool:
@@ -49,50 +60,14 @@ class Table(Immutable):
         return f"Table({brief(self.values)})"
 
 
-def _is_sparse(X: Any) -> bool:
-    return hasattr(X, "tocsr")
-
-
-def matrix(name: str, X: Any) -> Any:
-    """A private copy of X whose rows can be picked by position."""
-    if _is_sparse(X):
-        rows = X.tocsr(copy=True)
-        rows.sum_duplicates()
-        rows.eliminate_zeros()
-        return rows
-    if hasattr(X, "iloc") or (isinstance(X, np.ndarray) and X.ndim):
-        return np.array(X) if isinstance(X, np.ndarray) else copy.deepcopy(X)
-    items = listed(name, X, ordered=True)
-    try:
-        array = np.array(items)
-    except ValueError:
-        raise wrong(name, "rows of one length", X) from None
-    return np.array(items, object) if array.dtype.kind in "US" else array
-
-
-def pick(X: Any, rows: Any) -> Any:
-    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
-
-
-def instances(X: Any) -> Iterator[Any]:
-    """Each row as a hashable value."""
-    if _is_sparse(X):
-        rows = X.tolil()
-        return (tuple(zip(*row, strict=True)) for row in zip(rows.rows, rows.data, strict=True))
-    plain = X.astype(object).where(X.notna(), None).to_numpy() if hasattr(X, "iloc") else X
-    return map(_hashable, plain.tolist())
-
-
-def _hashable(value: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(map(_hashable, value))
-    outcome = as_outcome(value)
-    present = outcome == outcome  # false for NaN, and not a Boolean for pandas' NA
-    return outcome if isinstance(present, bool | np.bool_) and present else None
-
-
 def _frame_like(X: Any, values: list[Any]) -> Any:
     """One row with X's columns, each of X's type where that keeps the value."""
+    if not is_pandas(X):
+        theirs, library = narwhal(X), optional("narwhals", "sklearn")
+        columns = {name: [value] for name, value in zip(theirs.columns, values, strict=True)}
+        row = library.from_dict(columns, backend=theirs.implementation)
+        cast = row.select(library.col(name).cast(kind) for name, kind in theirs.schema.items())
+        return (cast if list(instances(cast)) == list(instances(row)) else row).to_native()
     frame = type(X)([values], columns=X.columns, dtype=object)
     for j, dtype in enumerate(X.dtypes):
         given = frame.iloc[:, j]
@@ -101,6 +76,23 @@ def _frame_like(X: Any, values: list[Any]) -> Any:
             if list(instances(cast := given.astype(dtype))) == list(instances(given)):
                 frame.isetitem(j, cast)
     return frame
+
+
+def _features(X: Any, x: Any) -> Any:
+    """A target's features, in the order of X's columns."""
+    if is_frame(x):
+        names = x.columns if is_pandas(x) else narwhal(x).columns
+        if len(rows := list(instances(x))) != 1:
+            raise wrong("the target", "one row", x.shape)
+        x = dict(zip(names, rows[0], strict=True)) if is_frame(X) else rows[0]
+    if is_frame(X) and hasattr(x, "keys"):
+        columns = X.columns if is_pandas(X) else narwhal(X).columns
+        if missing := [column for column in columns if column not in x]:
+            raise ValueError(f"the target must have X's columns; it lacks {brief(missing)}")
+        return [x[column] for column in columns]
+    if is_sparse(X) and isinstance(x, tuple) and all(isinstance(v, tuple) for v in x):
+        return [dict(x).get(column, 0) for column in range(X.shape[1])]
+    return x.toarray() if is_sparse(x) else matrix("the target", x) if np.ma.is_masked(x) else x
 
 
 class Examples(Distribution):
@@ -122,33 +114,34 @@ class Examples(Distribution):
         rows = self.rows[places]
         return pick(self.X, rows), self.y[rows]
 
+    def given(self, event: Callable[[Any], object]) -> Examples:
+        """The rows on which an event holds."""
+        kept = super().given(event)
+        rows = self.rows[[self.position[example] for example in kept]]
+        return _examples(kept, self.X, self.y, rows)
+
     def row_like(self, x: Any) -> Any:
         """One instance as a one-row X of the data's own kind."""
         X = self.X
-        if hasattr(X, "columns") and hasattr(x, "keys"):
-            if missing := [column for column in X.columns if column not in x]:
-                raise ValueError(f"the target must have X's columns; it lacks {brief(missing)}")
-            x = (
-                x[list(X.columns)].astype(object)
-                if hasattr(x, "iloc")
-                else [x[c] for c in X.columns]
-            )
-        if _is_sparse(X) and isinstance(x, tuple) and all(isinstance(v, tuple) for v in x):
-            x = [dict(x).get(column, 0) for column in range(X.shape[1])]
-        row = np.array(x.toarray() if _is_sparse(x) else x, object)
+        if len(X.shape) == 1 and not (is_pandas(x) or isinstance(x, np.ndarray)):
+            row = np.fromiter([x], object, 1)  # text, a record or a list of words
+        else:
+            row = np.array(_features(X, x), object)
         if row.shape not in (X.shape[1:], (1, *X.shape[1:])):
             raise wrong("the target's shape", f"that of a row of X, {X.shape[1:]}", row.shape)
         row = row.reshape(1, *X.shape[1:])
-        if _is_sparse(X):
+        if is_sparse(X):
             return type(X)(row.astype(float))
         (instance,) = instances(row)
         for place, example in enumerate(self):
-            if example.x == instance:  # the row itself has every type and missing value right
+            if (example.x,) == (instance,):  # the row itself has every type right
                 return self.at([place])[0]
-        np.place(row, [_hashable(value) is None for value in row.flat], np.nan)
-        if hasattr(X, "columns"):
+        if is_frame(X):
             return _frame_like(X, row[0].tolist())
-        return row if X.dtype == object else matrix("the target", row)
+        if X.dtype == object:
+            return row
+        np.place(row, [is_missing(hashable(value)) for value in row.flat], np.nan)
+        return matrix("the target", row.tolist())
 
     def __repr__(self) -> str:
         return f"<Examples: {len(self):,} distinct, from X of shape {self.X.shape}>"
@@ -162,15 +155,21 @@ def examples(X: Any, y: Any) -> Examples:
     if features.shape[0] != given.shape[0] or not given.shape[0]:
         sizes = features.shape[0], given.shape[0]
         raise wrong("the lengths of X and y", "equal, and at least 1", sizes)
-    names = [x[0] if given.ndim == 2 else x for x in instances(given)]
-    if None in names:
-        raise ValueError(f"y must have a label in every row; got none in row {names.index(None)}")
+    names = [x[0] if len(given.shape) == 2 else x for x in instances(given)]
+    for j, name in enumerate(names):
+        if is_missing(name):
+            raise ValueError(f"y must have a label in every row; got none in row {j}")
+        if isinstance(name, tuple):
+            raise wrong(f"the label in row {j}", "one value", name)
     labels = np.array(names, object if any(isinstance(x, str) for x in names) else None)
     pairs = list(map(Example, instances(features), names))
-    counts, row = Counter(pairs), {pair: j for j, pair in enumerate(pairs)}
+    law, row = Distribution.uniform(pairs), {pair: j for j, pair in enumerate(pairs)}
+    return _examples(law, features, labels, np.array([row[pair] for pair in law]))
+
+
+def _examples(law: Distribution, X: Any, y: Any, rows: Any) -> Examples:
     data = object.__new__(Examples)
-    data._fill(counts)
-    vars(data).update(X=features, y=labels, rows=np.array([row[pair] for pair in counts]))
+    vars(data).update(vars(law), X=X, y=y, rows=rows)
     return data
 
 

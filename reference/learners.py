@@ -4,29 +4,31 @@ from __future__ import annotations
 
 import copy
 import inspect
-import pickle
-import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import combinations_with_replacement, product
 from typing import Any
 
 import numpy as np
 
 from exact import Distribution
-from exact.definitions import Counted, Definition
+from exact.caching import cached
+from exact.definitions import Counted, Definition, power
 from exact.errors import brief, optional, wrong
 from exact.graph import Graph
 from exact.integers import Array
+from exact.limits import check
+from exact.purity import without_unseeded_draws
 from exact.ratios import Ratios
-from reference.data import Examples, examples, instances
+from reference.data import Examples, examples
+from reference.rows import instances, pick
 
 # From a training set to its predictions on the test instances: a law, since a learner may
 # return a Distribution over predictors.
 Predictions = Callable[[Sequence[Any]], list[tuple[Sequence[Any], Any]]]
 
-_SPOT_CHECKS = 12
+_LEAST_ORDERS = 256
 
 
 def predictions(learner: Any, data: Distribution, test: Any) -> Predictions:
@@ -73,30 +75,65 @@ def _estimator(learner: Any, data: Distribution, test: Any) -> Predictions:
     flat = all(isinstance(v, int | float | str | None) for v in vars(unfitted).values())
     fresh = copy.copy if flat else copy.deepcopy  # either is much faster than another clone
     usable: list[bool] = []
+    pairwise, idle_seed = _is_pairwise(unfitted), _draws_an_idle_seed(unfitted)
+    if pairwise and (len(source.X.shape) != 2 or source.X.shape[0] != source.X.shape[1]):
+        raise wrong("X's shape", "square, for a precomputed metric or kernel", source.X.shape)
+
+    def seen_by_model(X: Any, places: Any) -> Any:
+        """With a precomputed metric, the features are the distances to the training rows."""
+        return pick(X.T, source.rows[places]).T if pairwise else X
+
+    def fit(places: Any) -> Any:
+        (X, y), state = source.at(places), np.random.get_state() if idle_seed else None
+        model = fresh(unfitted)
+        model.fit(seen_by_model(X, places), y)
+        if state:
+            np.random.set_state(state)
+        return model
 
     def check_usable() -> None:
         """Raise the estimator's own error if it refuses several classes too."""
         by_label: dict[Any, list[int]] = {}
-        for place, (_, label) in enumerate(data):
+        for place, (_, label) in enumerate(source):
             by_label.setdefault(label, []).append(place)
         if len(by_label) > 1:
-            fresh(unfitted).fit(*source.at([j for rows in by_label.values() for j in rows[:20]]))
+            fit([j for rows in by_label.values() for j in rows[:20]])
         usable.append(True)
 
     def run(training_set: Sequence[Any]) -> list[tuple[Sequence[Any], Any]]:
         places = getattr(training_set, "places", None)
-        X, y = source.at([data.position[e] for e in training_set] if places is None else places)
+        if places is None:
+            places = [data.position[example] for example in training_set]
         try:
-            model = fresh(unfitted).fit(X, y)
+            model = fit(places)
         except ValueError:
-            if not base.is_classifier(unfitted) or len(set(y.tolist())) != 1:
+            labels = set(source.y[source.rows[places]].tolist())
+            if not base.is_classifier(unfitted) or len(labels) != 1:
                 raise
             if not usable:
                 check_usable()
-            return [(y[:1].tolist() * X_test.shape[0], 1)]  # one class: the constant hypothesis
-        return [(np.ravel(model.predict(X_test)).tolist(), 1)]
+            return [([*labels] * X_test.shape[0], 1)]  # one class: the constant hypothesis
+        X = pick(X_test, np.arange(X_test.shape[0]))  # a model may write over what it is given
+        return [(np.ravel(model.predict(seen_by_model(X, places))).tolist(), 1)]
 
     return run
+
+
+def _is_pairwise(estimator: Any) -> bool:
+    has_tags = hasattr(estimator, "__sklearn_tags__")
+    return has_tags and bool(estimator.__sklearn_tags__().input_tags.pairwise)
+
+
+def _draws_an_idle_seed(estimator: Any) -> bool:
+    """Whether the only unseeded parts are support vector machines that never use their seed."""
+    svm = optional("sklearn.svm", "sklearn")
+    parts = [part for part in (estimator, *estimator.get_params().values()) if hasattr(part, "fit")]
+    idle = [
+        isinstance(part, svm.SVC | svm.NuSVC | svm.SVR | svm.NuSVR) and part.probability is not True
+        for part in parts
+        if getattr(part, "random_state", 0) is None
+    ]
+    return bool(idle) and all(idle)
 
 
 class _Placed(tuple[Any, ...]):
@@ -123,25 +160,10 @@ class Learned(Definition):
         )
         return values[leaves]
 
-    def _spot_sets(self) -> list[list[Any]]:
-        rows = np.random.default_rng(0).integers(len(self.source), size=(_SPOT_CHECKS, self.n))
-        return [[self.source.support[j] for j in row] for row in rows]
+    def repeats(self, count: int) -> int:
+        return count
 
-    def _value(self, training_set: Sequence[Any]) -> Any:
-        return self.run([training_set]).item()
-
-    @cached_property
-    def _repeatable(self) -> bool:
-        def observed(training_set: list[Any]) -> tuple[Any, ...]:
-            """A learner with no seed of its own moves a global generator."""
-            return self._value(training_set), pickle.dumps(np.random.get_state()), random.getstate()
-
-        return all(observed(chosen) == observed(chosen) for chosen in self._spot_sets())
-
-    def is_repeatable(self) -> bool:
-        return self._repeatable
-
-    @cached_property
+    @cached
     def _counted(self) -> Counted:
         def on_counts(counts: Counter[Any]) -> Any:
             return self.function(tuple(counts.elements()))
@@ -150,18 +172,33 @@ class Learned(Definition):
 
     @property
     def runs(self) -> int | None:
-        return self._counted.runs if self.order_invariant else super().runs
+        if not self.order_invariant:
+            return 1 + 2 * power(len(self.source), self.n)
+        multisets = self._counted.multisets
+        orders = min(power(len(self.source), self.n), multisets + max(multisets, _LEAST_ORDERS))
+        return 1 + self._counted.runs + orders
 
     def build(self) -> Graph:
-        if not self.is_repeatable():
-            raise ValueError(
-                "an exact answer needs a learner that repeats itself; got one with unseeded "
-                "randomness. Set its random_state, return a Distribution of predictors, or sample."
-            )
+        first = np.arange(self.n)[None] % len(self.source)
+        without_unseeded_draws(lambda: self.evaluate(first))  # so that a refusal need not wait
         if not self.order_invariant:
             return super().build()
-        for chosen in self._spot_sets():
-            ordered = sorted(chosen, key=self.source.position.__getitem__)
-            if len({self._value(s) for s in (chosen, ordered, ordered[::-1])}) > 1:
-                raise wrong("order_invariant", "False: the order matters on this set", chosen)
-        return self._counted.build()
+        graph, rows = self._counted.build(), self._other_orders()
+        nodes = np.zeros(len(rows), np.intp)
+        for layer, blocks in zip(graph.layers, rows.T, strict=True):
+            nodes = layer.children[blocks, nodes]
+        if (differs := (self.evaluate(rows) - graph.values[nodes]).top.array != 0).any():
+            chosen = tuple(self._support[rows[differs.argmax()]])
+            raise wrong("order_invariant", "False: the order matters on this set", chosen)
+        return graph
+
+    def _other_orders(self) -> Array:
+        """Every training set if they are few. Else each multiset reversed, and shuffled ones."""
+        k, multisets = len(self.source), self._counted.multisets
+        shuffles = max(multisets, _LEAST_ORDERS)
+        if power(k, self.n) <= multisets + shuffles:
+            return np.array(list(product(range(k), repeat=self.n)), np.intp)
+        check("memory", 48 * self.n * shuffles, "Trying other orders", "use sample")
+        falling = np.array(list(combinations_with_replacement(range(k)[::-1], self.n)))
+        shuffled = np.random.default_rng(0).permuted(np.resize(falling, (shuffles, self.n)), axis=1)
+        return np.concatenate([falling, shuffled])

@@ -10,6 +10,7 @@ from flint import fmpq
 
 from exact import Objective
 from exact.errors import brief, require_type
+from exact.purity import without_unseeded_draws
 from reference.attacks import LeavesSupport
 from reference.processes import AnyAttack, Attacked, process
 from reference.threats import Resetting, Threat, WeakBudget
@@ -32,7 +33,7 @@ def legality(threat: Threat, attack: AnyAttack, f: Objective) -> Legality:
     """Check every prefix that the attack can reach on f's blocks."""
     require_type("threat", threat, Threat, "Tampering, Resetting, WeakBudget or StrongBudget")
     try:
-        return _search(threat, process(attack, f), f.n)
+        return without_unseeded_draws(lambda: _search(threat, process(attack, f), f.n))
     except LeavesSupport as error:
         return Legality(error.prefix, f"it plays {brief(error.outcome)}, outside the support")
 

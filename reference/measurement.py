@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from exact.errors import optional, require_type, wrong
 from exact.integers import Array
 from exact.numbers import Number, read, whole
 from reference.biasing import PRes, PTam, Variation
-from reference.predictions import p_res_bias, p_tam_bias
-from reference.sampling import Seed, generator, in_parallel, play
+from reference.confidence import for_mean, for_weighted_mean
+from reference.sampling import Seed, generator, play
+from reference.workers import in_parallel, require_portable, workers
 
 
 class Interval(NamedTuple):
@@ -29,18 +31,18 @@ class Interval(NamedTuple):
 class Measurement:
     clean: Interval
     attacked: Interval
-    predicted: Interval  # Theorem 6 on the clean runs, so it has their uncertainty
+    predicted: Interval | None  # Theorem 6 on the clean runs, if it covers the attack
     attack_fits: int
     scoring_fits: int
     size: int
 
     def __repr__(self) -> str:
+        theorem = f"Theorem 6       {self.predicted}\n" if self.predicted else ""
         return (
             f"clean error     {self.clean}\n"
             f"attacked error  {self.attacked}\n"
-            f"Theorem 6       {self.predicted}\n"
-            f"fits            {self.attack_fits:,} to attack ({self.attack_fits / self.size:.1f} a "
-            f"set), {self.scoring_fits:,} to score"
+            f"{theorem}fits            {self.attack_fits:,} to attack "
+            f"({self.attack_fits / self.size:.1f} a set), {self.scoring_fits:,} to score"
         )
 
 
@@ -56,62 +58,56 @@ def measure(
 ) -> Measurement:
     """Score `size` clean and `size` poisoned sets. These are estimates, in floats.
 
-    Intervals are Clopper-Pearson where every value is one of f's bounds, and bootstrap percentiles
-    otherwise. For a cut, the prediction is the uncut attack's.
+    Each interval holds its true value with at least this confidence, for any f and size.
     """
-    stats = optional("scipy.stats", "sklearn")
+    optional("scipy.stats", "sklearn")  # before the work, not after it
     require_type("attack", attack, Variation, "PTam or PRes")
-    size, level, random = (
-        whole("size", size, 2),
-        float(read("confidence", confidence)),
-        generator(rng),
-    )
-    if not 0 < level < 1:
+    size, random = whole("size", size, 2), generator(rng)
+    miss = float(1 - read("confidence", confidence))
+    if not 0 < miss < 1:
         raise wrong("confidence", "between 0 and 1", confidence)
     poisoned = play(attack, f, size, rng=random, n_jobs=n_jobs, progress=progress)
-    honest = play(PTam(0), f, size, rng=random, progress=progress).sequences
+    honest = play(PTam(0), f, size, rng=random, n_jobs=1, progress=progress).sequences
     low, high = map(float, f.bounds)
 
     def scores(sets: Array) -> Array:
-        parts = [(part.tolist(),) for part in np.array_split(sets, min(size, 16))]
+        if (jobs := workers(n_jobs)) > 1:
+            require_portable({*sets.flat, getattr(f.definition, "start", ())})
+        parts = [(f, part) for part in np.array_split(sets, min(size, 16))]
         with progress_bars(progress):
-            found = in_parallel(
-                lambda part: list(map(float, f.definition.run(part).tolist())),
-                parts,
-                n_jobs,
-                "scoring",
-            )
-        scaled: Array = (np.concatenate(found) - low) / (high - low)
-        return scaled
+            return np.concatenate(in_parallel(_scores, parts, jobs, "scoring"))
 
-    def interval(statistic: Any, *samples: Array) -> Interval:
-        if np.array_equal(samples[0], samples[-1]) and np.isin(samples[0], (0, 1)).all():
-            means = stats.binomtest(int(samples[0].sum()), size).proportion_ci(level)
-            ends = [statistic(mean, mean) for mean in means]  # both statistics are monotone
-        else:
-            ends = stats.bootstrap(
-                samples,
-                lambda *x: statistic(x[0].mean(), (x[0] * x[-1]).mean()),
-                n_resamples=2000,
-                paired=True,
-                confidence_level=level,
-                method="percentile",
-                random_state=random,
-            ).confidence_interval
-        value = statistic(samples[0].mean(), (samples[0] * samples[-1]).mean())
+    def scaled(value: float, ends: tuple[float, float]) -> Interval:
         return Interval(*(float(low + (high - low) * x) for x in (value, *ends)))
 
-    def predicted(mean: float, square: float) -> Any:
-        bias = p_res_bias if isinstance(attack, PRes) else p_tam_bias
-        return mean + bias(float(attack.p), mean, max(square - mean**2, 0))
-
-    # Theorem 6's variance leaves out the learner's own coins: fit each set twice to remove them.
-    clean = [scores(honest) for _ in range(1 if f.definition.is_repeatable() else 2)]
+    clean, attacked, predicted = scores(honest), scores(poisoned.sequences), None
+    if weight := theorem_6_weight(attack):
+        # The weights come from a second run, so that a learner's own coins give the attack nothing.
+        weights = weight(scores(honest))
+        ends = for_weighted_mean(clean, weights, miss)
+        predicted = scaled(float(np.average(clean, weights=weights)), ends)
     return Measurement(
-        interval(lambda mean, _: mean, clean[0]),
-        interval(lambda mean, _: mean, scores(poisoned.sequences)),
-        interval(predicted, *clean),
+        scaled(clean.mean(), for_mean(clean, miss)),
+        scaled(attacked.mean(), for_mean(attacked, miss)),
+        predicted,
         poisoned.runs,
-        size * (len(clean) + 1),
+        size * (3 if predicted else 2),
         size,
     )
+
+
+def _scores(f: Objective, sets: Array) -> Array:
+    """f on each set, with its bounds moved to [0, 1]."""
+    low, high = f.definition.bounds
+    values = (f.definition.run(sets.tolist()) - low) / (high - low)
+    return np.array(list(map(float, values.tolist())))
+
+
+def theorem_6_weight(attack: Variation) -> Callable[[Array], Array] | None:
+    """Theorem 6's attacked mean is the mean of f under these weights, for the attacks it covers."""
+    p = float(attack.p)
+    if attack.has_rule_of(PTam) and attack.rounds is None:
+        return lambda f: 1 - p + p * f
+    if attack.has_rule_of(PRes) and attack.rounds == 1:
+        return lambda f: (1 + p * f) / (1 + p)
+    return None

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from flint import arb, ctx, fmpq
 
+from exact.caching import cached
 from exact.certified import ceiling
 from exact.chance import AGAIN, Dice, Source
 from exact.errors import require_type, wrong
@@ -25,6 +26,13 @@ if TYPE_CHECKING:
 
 # (source, rows, their candidate blocks, whether this is the first round) -> which are rejected
 Judge = Callable[[Source, Array, Array, bool], Array]
+
+
+def _papers(attack: Variation, user: str) -> Variation:
+    require_type("attack", attack, Variation, "PTam or PRes")
+    if not attack.is_papers:
+        raise wrong("attack", f"PTam or PRes: {user} knows no other rejection rule", attack)
+    return attack
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,7 @@ class Rollouts:
     """
 
     def judge(self, attack: Variation, walk: BlindWalk) -> Judge:
-        p, resetting = read("p", attack.p), isinstance(attack, PRes)
+        p, resetting = read("p", _papers(attack, "Rollouts").p), attack.has_rule_of(PRes)
         s = p if resetting else 1 - p
 
         def tails(source: Source, rows: Array, blocks: Array | None = None) -> Array:
@@ -81,8 +89,8 @@ class Rollouts:
     @staticmethod
     def cost(attack: Variation, n: int) -> Rational:
         """A bound on the mean number of runs of f for one sequence."""
-        p = attack.p
-        if isinstance(attack, PRes):
+        p, n = _papers(attack, "Rollouts").p, whole("n", n)
+        if attack.has_rule_of(PRes):
             return p * n * (1 + p)
         return p * n * (1 if attack.rounds is None else 3 - 2 * p) / (1 - p)
 
@@ -103,7 +111,7 @@ class Estimates:
             raise wrong("epsilon", "above 0 and at most 1", epsilon)
         vars(self)["epsilon"] = rational(accuracy)
 
-    @cached_property
+    @cached
     def runs(self) -> int:
         """The runs of f for one estimate."""
         from sympy import log
@@ -134,7 +142,7 @@ class Estimates:
                 averages[estimated.searchsorted(rows)],
                 self._estimate(walk, source, rows, blocks),
             )
-            coins = Dice.coins(attack.rejection(read("p", attack.p), a, b))
+            coins = Dice.coins(attack.rejections(a, b, lambda _: f"at block {walk.length + 1}"))
             return source.toss(coins, np.arange(len(rows)))
 
         return rejects
@@ -144,24 +152,25 @@ def efficient(attack: Variation, n: int, loss: Number) -> tuple[Variation, Estim
     """A cut and an accuracy that lose at most `loss` of the ideal bias, on the [-1, 1] scale.
 
     The loss is that of the claims efficient-p-res-sharp and efficient-p-tam-sharp, and
-    2(k + 1)n epsilon more for estimates that fail.
+    2(k + 1)n epsilon more for estimates that fail. A cut that is too short is made longer.
     """
-    require_type("attack", attack, Variation, "PTam or PRes")
-    p, blocks, allowed, k = (
-        attack.p,
-        whole("n", n, least=1),
-        rational(read("loss", loss)),
-        attack.rounds,
-    )
-    if allowed <= 0:
+    p, blocks = read("p", _papers(attack, "efficient").p), whole("n", n, least=1)
+    if (allowed := read("loss", loss)) <= 0:
         raise wrong("loss", "above 0", loss)
-    if k is None:
-        allowed, k = allowed / 2, 1
-        while 2 * blocks * p > allowed * (2 - p) ** k:
-            k += 1
-        attack = PTam(p, cut=k)
-    moved = p * k * (1 + p if isinstance(attack, PRes) else 2 - p)
-    return attack, Estimates(min(1, allowed / (blocks * (moved + 2 * (k + 1)))))
+    if attack.has_rule_of(PRes):
+        k, moved = 1, p * (1 + p)
+    else:
+        allowed /= 2  # the other half is the cut's
+        k = max(attack.rounds or 1, _least_cut(p, 2 * blocks * p / allowed))
+        attack, moved = PTam(p, cut=k), p * k * (2 - p)
+    return attack, Estimates(min(1, rational(allowed / (blocks * (moved + 2 * (k + 1))))))
+
+
+def _least_cut(p: fmpq, wanted: fmpq) -> int:
+    """The least k for which (2 - p)^k is certain to be at least `wanted`."""
+    with ctx.workprec(128 + 2 * p.height_bits()):
+        rounds = arb(wanted).log() / arb(2 - p).log()
+        return int(rounds.upper().ceil().unique_fmpz() or 0)
 
 
 Oracle = Exact | Rollouts | Estimates

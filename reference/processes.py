@@ -9,13 +9,15 @@ import numpy as np
 from flint import fmpq
 
 from exact import Objective
-from exact.errors import require_type
+from exact.definitions import REPEATS
+from exact.errors import brief, require_type
 from exact.integers import Array
 from exact.limits import check
 from exact.passes import with_budget
 from exact.process import Process, Step
+from exact.purity import not_repeatable
 from exact.ratios import Ratios
-from reference.attacks import Attack, BestAttack
+from reference.attacks import Attack, BestAttack, extend
 from reference.biasing import Variation, loop, variation
 from reference.threats import LEAVE, RESET
 
@@ -34,6 +36,11 @@ def process(attack: AnyAttack, f: Objective) -> Attacked:
     if isinstance(attack, Variation):
         return Rejecting(attack, f)
     return _Best(attack) if isinstance(attack, BestAttack) else _Own(attack, f)
+
+
+def admit_kernel(children: Array) -> None:
+    what = f"The chance of each change among {len(children):,} outcomes"
+    check("memory", 200 * len(children) * children.size, what, "use fewer outcomes, or sample")
 
 
 class Attacked(Process):
@@ -57,8 +64,17 @@ class Rejecting(Attacked):
         """The rejection probability of each block, in place of a law."""
         layer, averages = self.graph.layers[i], self.f.centred_averages
         children = layer.children.take(nodes, axis=1)
-        reject = self.attack.rejection(self.p, averages[i][nodes], averages[i + 1][children])
-        return Step(children, layer.blocks.at(nodes), reject)
+        honest = layer.blocks.at(nodes)
+
+        def after(column: int) -> str:
+            return f"after {brief(self.graph.prefix(i, nodes[column]))}"
+
+        reject = self.attack.rejections(averages[i][nodes], averages[i + 1][children], after)
+        uncertain = self.attack.rounds is None and not self.attack.is_papers
+        if uncertain and not (ends := honest.mean(reject) < 1).all():
+            where = after(int(ends.argmin()))
+            raise ValueError(f"an uncut rule must accept some block; it rejects them all {where}")
+        return Step(children, honest, reject)
 
     def step(self, i: int, states: Array) -> Step:
         at = self.rejections(i, states)
@@ -67,6 +83,7 @@ class Rejecting(Attacked):
 
     def kernel(self, i: int, states: Array) -> Step:
         at, rounds = self.rejections(i, states), self.attack.rounds
+        admit_kernel(at.children)
         later = loop(1 - at.law, at.honest.mean(at.law), rounds and rounds - 1)
         rejected = self.p * at.law[:, None]
         same = Ratios.of(np.eye(len(at.children), dtype=bool)[:, :, None])
@@ -88,7 +105,7 @@ class _Best(Attacked):
             with_budget(self.graph.layers[i], states, self.start + 1),
         )
         move, k = self.attack.moves[i].take(states, axis=1), len(layer.children)
-        check("memory", 64 * k * move.size, "The best adversary's step laws", "sample")
+        admit_kernel(layer.children)
         honest, children = np.arange(k)[:, None], layer.children
         played = np.where(move == LEAVE, honest, move)
         if threat.has_budget:
@@ -110,7 +127,7 @@ class _Own(Attacked):
         first = (0, attack.start, attack.threat.budget(f.n))
         self.numbers: list[dict[Any, int]] = [{first: 0}] + [{} for _ in range(f.n)]
         self.found: list[list[Any]] = [[(*first, ())]] + [[] for _ in range(f.n)]
-        if attack.start == () and attack.step is Attack.step:
+        if attack.step is extend:
             what, instead = (
                 "Following every prefix",
                 "give the attack a start and a step, or sample",
@@ -133,7 +150,7 @@ class _Own(Attacked):
         threat, graph, k = self.attack.threat, self.graph, len(self.graph.outcomes)
         layer, chance = graph.layers[i], threat.chance
         children = np.zeros((2 * k if threat.has_budget else k, len(states)), np.intp)
-        check("memory", 100 * k * children.size, "The attack's step laws", "sample")
+        admit_kernel(children[:k])
         law = np.full((k, *children.shape), fmpq(0), object)
         for s, state in enumerate(states):
             node, memory, left, prefix = self.found[i][state]
@@ -143,6 +160,10 @@ class _Own(Attacked):
                     graph.position[block],
                     self.attack.reply(prefix, memory, block, left, honest),
                 )
+                if self.calls < REPEATS and reply != self.attack.reply(
+                    prefix, memory, block, left, honest
+                ):
+                    raise not_repeatable(f"two answers of the attack after {brief(prefix)}")
                 law[d, d, s] += 1 if reply is None else 1 - chance
                 for played in reply or ():
                     move = graph.position[played] + k * threat.charges(block, played)
@@ -150,7 +171,11 @@ class _Own(Attacked):
             for move in np.flatnonzero(law[:, :, s].any(axis=0)).tolist():
                 paid, e = divmod(move, k)
                 block = graph.outcomes[e]
-                after = int(layer.children[e, node]), self.attack.step(memory, block), left - paid
+                after = (
+                    int(layer.children[e, node]),
+                    self.attack.advance(memory, block),
+                    left - paid,
+                )
                 children[move, s] = self._number(i + 1, after, (*prefix, block))
         nodes = np.array([self.found[i][state][0] for state in states])
         kernel = Ratios.of(law.ravel().tolist()).reshape(*law.shape)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exact import Objective
-from exact.chance import AGAIN, Source
+from exact.chance import AGAIN, Source, admit_rounds
 from exact.integers import Array
 from exact.numbers import read
 from exact.walks import BlindWalk, GraphWalk, Walk, die
@@ -73,9 +73,10 @@ def _rejecting(attack: Variation, oracle: Oracle, walk: Any) -> Tamper:
         if attack.rounds is None:
             blocks[pending] = source.until(attempt, rows[pending])
             return blocks
-        for _ in range(attack.rounds - 1):
+        for done in range(attack.rounds - 1):
             if not len(pending):
                 break
+            admit_rounds(done)
             blocks[pending] = found = attempt(source, rows[pending])
             pending = pending[found == AGAIN]
         blocks[pending] = walk.draw(source, rows[pending])
@@ -108,7 +109,7 @@ def _own(attack: Attack, walk: BlindWalk) -> Tamper:
             (prefix, memory), block = seen[row], walk.outcomes[honest[j]]
             news = [walk.outcomes[d] for d in walk.blocks[len(prefix) : walk.length, row].tolist()]
             for earlier in news:
-                memory = attack.step(memory, earlier)
+                memory = attack.advance(memory, earlier)
             seen[row] = prefix, memory = (*prefix, *news), memory
             reply = attack.reply(prefix, memory, block, left[row], walk.distribution(row))
             if reply is not None:

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from exact import Objective, TooLarge, limits, progress_bars
+from exact.caching import cached
 from exact.errors import require_type, wrong
 from exact.generator import Random
 from exact.integers import Array
-from exact.limits import check, current, track
+from exact.limits import check, current
 from exact.numbers import whole
+from exact.purity import NotRepeatable
 from reference.attacks import BestAttack
 from reference.biasing import Variation
 from reference.oracles import Estimates, Exact, Oracle, Rollouts
 from reference.processes import AnyAttack, prepared
 from reference.sampler import Batch, run
+from reference.workers import in_parallel, require_portable, workers
 
 Seed = int | np.integer[Any] | np.random.Generator | np.random.SeedSequence | None
 
@@ -31,12 +33,12 @@ class Draws:
     runs: int
     _batches: list[Batch]
 
-    @cached_property
+    @cached
     def tampered(self) -> Array:
         """Where the adversary had a turn."""
         return self._unpacked([batch.tampered for batch in self._batches])
 
-    @cached_property
+    @cached
     def changed(self) -> Array:
         """Where the block is not the honest one."""
         return self._unpacked([batch.changed for batch in self._batches])
@@ -46,7 +48,7 @@ class Draws:
         parts = [
             np.unpackbits(mask, axis=1, count=size) for mask, size in zip(masks, sizes, strict=True)
         ]
-        return np.concatenate(parts, axis=1).view(bool).T
+        return np.concatenate(parts, axis=1).view(bool).T if parts else self.sequences != 0
 
     def __repr__(self) -> str:
         size, n = self.sequences.shape
@@ -60,37 +62,27 @@ def generator(rng: Seed) -> np.random.Generator:
         raise wrong("rng", "a seed of at least 0, or a numpy Generator", rng) from None
 
 
-def in_parallel(function: Any, tasks: list[Any], n_jobs: int | None, label: str) -> list[Any]:
-    """`function(*task)` for each task, in order. `n_jobs` is joblib's."""
-    if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
-        raise wrong("n_jobs", "a number of workers, or -1 for all", n_jobs)
-    if n_jobs in (None, 1):
-        return [function(*task) for task in track(tasks, len(tasks), label)]
-    from joblib import Parallel, delayed
-
-    allowed = asdict(current())
-
-    def numbered(j: int, task: Any) -> tuple[int, Any]:
-        with limits(**allowed):
-            return j, function(*task)
-
-    pool = Parallel(n_jobs, return_as="generator_unordered")
-    done = dict(track(pool(delayed(numbered)(*job) for job in enumerate(tasks)), len(tasks), label))
-    return [done[j] for j in range(len(tasks))]
-
-
 def _cheaper_oracle(attack: Variation, f: Objective, size: int) -> Oracle:
     """The engine or rollouts, whichever runs f less. Whether f's graph is built plays no part."""
+    if not attack.is_papers:
+        try:
+            f.centred_averages  # noqa: B018
+        except (TooLarge, NotRepeatable) as error:
+            raise type(error)(
+                f"To sample {attack!r}, f's graph is needed, since Rollouts knows only the paper's "
+                f"two rejection rules. oracle=Estimates(epsilon) would come near. {error}"
+            ) from None
+        return Exact()
     rollouts, runs = int(Rollouts.cost(attack, f.n) * size), f.definition.runs
     try:
         if runs is None:  # a machine: its steps are the cost, and a rollout takes n of them
             with limits(calls=min(current().calls, rollouts * f.n)):
                 if f.graph.steps > rollouts * f.n:
                     return Rollouts()
-        elif runs > rollouts or not f.definition.is_repeatable():
+        elif runs > rollouts:
             return Rollouts()
         f.centred_averages  # noqa: B018
-    except TooLarge:
+    except (TooLarge, NotRepeatable):
         return Rollouts()
     return Exact()
 
@@ -137,18 +129,32 @@ def play(
         )
         require_type("attack", attack, Variation, "PTam or PRes, to use an oracle")
     check("memory", 11 * size * f.n, f"{size:,} sequences of {f.n:,} blocks", "sample in parts")
+    jobs = workers(n_jobs)
+    if not size:
+        return Draws(np.empty((0, f.n), _dtype(list(f.distribution()))), 0, [])
+    check("work", 100_000 * f.n, f"Sampling {f.n:,} blocks in turn", "use fewer blocks")
     seeds = np.random.SeedSequence(generator(rng).integers(2**63, size=4).tolist())
     with progress_bars(progress):
         oracle = oracle or (
             _cheaper_oracle(attack, f, size) if isinstance(attack, Variation) else Exact()
         )
         on_graph = isinstance(attack, BestAttack | Variation) and isinstance(oracle, Exact)
+        if isinstance(oracle, Rollouts):
+            draws = int(Rollouts.cost(attack, f.n)) * f.n  # type: ignore[arg-type]
+            check("work", 50 * draws, f"Rollouts of {f.n:,} blocks", "use fewer blocks")
         # The batches depend on the size alone, so that any number of jobs gives the same draws.
         rows = 2**20 if on_graph else min(max(-(-size // 16), 25), 8192)
-        sizes = [min(rows, size - done) for done in range(0, size, rows)] or [0]
+        sizes = [min(rows, size - done) for done in range(0, size, rows)]
         sources = zip(sizes, map(Random, seeds.spawn(len(sizes))), strict=True)
         tasks = [(attack, f, oracle, *source) for source in sources]
-        batches: list[Batch] = in_parallel(run, tasks, 1 if on_graph else n_jobs, "sampling")
+        spread = jobs > 1 and not on_graph
+        if spread:
+            require_portable(
+                [*f.distribution(), *(getattr(x, "start", ()) for x in (attack, f.definition))]
+            )
+        batches: list[Batch] = in_parallel(run, tasks, jobs if spread else 1, "sampling")
+        if spread and not f.is_product:
+            require_portable(outcome for batch in batches for outcome in batch.outcomes)
     runs = sum(batch.runs for batch in batches)
     if on_graph and isinstance(attack, Variation):
         runs = f.definition.runs or 0

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from flint import fmpq
 
+from exact.caching import cached
 from exact.errors import wrong
 from exact.integers import Array
 from exact.numbers import Number, read, show
@@ -38,7 +38,7 @@ class Threat(ABC):
     def budget(self, n: int) -> int:
         return int((read("p", self.p) * n).floor()) if self.has_budget else 0
 
-    @cached_property
+    @cached
     def chance(self) -> fmpq:
         """The probability that the adversary gets a turn at a block."""
         return fmpq(1) if self.has_budget else read("p", self.p)

@@ -1,9 +1,14 @@
 """The runner and the command: each verdict is reached when it should be, and only then."""
 
 import json
+import random
+import signal
 import subprocess
 import sys
+import threading
 
+import hypothesis
+import numpy as np
 import pytest
 import sympy
 from hypothesis import assume, find
@@ -11,6 +16,7 @@ from hypothesis import strategies as st
 
 from properties import (
     Erratum,
+    Scope,
     at_most,
     claim,
     equal,
@@ -19,6 +25,7 @@ from properties import (
     loading,
     require,
     snippets,
+    solver,
     strategies,
     true,
     verify,
@@ -43,6 +50,12 @@ def fine(p):
     return at_most(p, 1)
 '''
 SMALL = st.integers(0, 9)
+TINY = sympy.Rational(1, 10**18)
+
+
+def yields_then_returns(x):
+    yield at_most(0, 1)
+    return at_most(1, 0)
 
 
 def run(*arguments, cwd=None):
@@ -70,6 +83,21 @@ def ptamper(*arguments, cwd=None):
         (lambda x: sys.exit(0), "inconclusive"),
         (lambda x: equal(1, 2) and equal(1, 1), "inconclusive"),
         (lambda x: at_most(2**0.5, 2), "inconclusive"),
+        (lambda x: equal(np.array(0.1 + 0.2), "3/10"), "inconclusive"),
+        (lambda x: equal(np.float32(0.1) + np.float32(0.2), "3/10"), "inconclusive"),
+        (lambda x: equal(float(2**53 + 1), 2**53), "inconclusive"),
+        (lambda x: at_most(0, x, 5), "inconclusive"),
+        (lambda x: (at_most(x, 5), at_most(x, 9))[1], "inconclusive"),
+        (lambda x: [true(True), require(y > 0 for y in [x])], "inconclusive"),
+        (lambda x: true(not at_most(1, 0).holds), "holds"),
+        (yields_then_returns, "refuted"),
+        (lambda x: true(np.random.random() < 0.6), "refuted"),
+        (lambda x: true(random.random() < 0.9 or x < 0), "refuted"),
+        (lambda x: at_most(0, abs(sympy.log(1 + TINY) - TINY / 2)), "holds"),
+        (lambda x: true(sympy.log(1 + TINY) > TINY / 2), "holds"),
+        (lambda x: true(sympy.log(1 + TINY) <= TINY / 2), "refuted"),
+        (lambda x: equal(sympy.floor(sympy.log(1 + TINY) / TINY * 2), 1), "holds"),
+        (lambda x: true(sympy.log(6) > sympy.log(2) + sympy.log(3)), "inconclusive"),
     ],
 )
 def test_verdicts(body, verdict):
@@ -86,7 +114,7 @@ def test_counts_closeness_and_scopes():
     assert verify(declare(lambda x: at_most(x, 18))).witness.arguments == {"x": "19"}
 
 
-x = sympy.Symbol("x")
+x, positive = sympy.Symbol("x"), sympy.Symbol("p", positive=True)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +126,16 @@ x = sympy.Symbol("x")
         (equal(x**2, x), [x >= 0], "refuted"),
         (equal((x**2 - 1) / (x - 1), x + 1), [], "unknown"),
         (at_most(x, x - 1), [x > 1, x < 0], "unknown"),
+        (equal(sympy.Dummy("x"), sympy.Dummy("x")), [], "refuted"),
+        (equal(x, sympy.Symbol("x", real=True)), [], "refuted"),
+        (at_most(5 * x + 1, 1 - x), [x >= 0, x <= 1, 1 / x < 1], "unknown"),
+        (at_most("1/2", x), [1 / x <= 2, x >= 0], "proved"),
+        (at_most("1/2", x), [(1 / x <= 2) | sympy.Eq(x, 0), x >= 0], "refuted"),
+        (at_most(0, x**2 * 1 / x**4), [sympy.Ne(x, 0)], "proved"),
+        (at_most(0, positive), [], "proved"),
+        (equal(sympy.log(x), sympy.log(x)), [], "unknown"),
+        (equal(sympy.log(x), sympy.log(x)), [x > 0], "proved"),
+        (at_most(sympy.Max(x, 0), abs(x)), [], "proved"),
     ],
 )
 def test_proofs(goal, given, status):
@@ -108,7 +146,7 @@ def test_proofs(goal, given, status):
 
 def test_a_solver_that_gives_up_proves_nothing(monkeypatch):
     answers = iter([("sat", ""), ("unknown", "")])
-    monkeypatch.setattr("properties.proofs._solve", lambda _: next(answers))
+    monkeypatch.setattr("properties.solver.solve", lambda _: next(answers))
     assert for_all("s", at_most(0, x**2)).attempt()[0] == "unknown"
 
 
@@ -190,3 +228,151 @@ def test_the_larger_instance_against_theorem_15():
     erratum = loading.find("theorem-15-as-printed")
     check = erratum.body(**erratum.cases[1])
     assert (str(check.left), str(check.right)) == ("513945/524288", "243/1024")
+
+
+@pytest.mark.parametrize(
+    ("proof", "message"),
+    [
+        (lambda: for_all("s", at_most(0, 1 / x**2), [x != 0]), "Ne"),
+        (lambda: for_all("s", equal(abs(positive) / positive, 1)), "about symbols"),
+        (lambda: for_all("s", at_most(0, sympy.Symbol("n", integer=True) ** 2)), "each symbol"),
+        (lambda: for_all("s", equal(x * sympy.zoo, x * sympy.zoo)), "finite"),
+        (lambda: None, "for_all"),
+        (lambda: [], "for_all"),
+    ],
+)
+def test_a_proof_that_says_less_than_it_seems_to_is_refused(proof, message):
+    result = verify(claim("c", proof=proof)(lambda: equal(1, 1)))
+    assert (result.verdict, message in result.reason) == ("inconclusive", True)
+
+
+def test_an_assumption_is_shown_as_a_premise():
+    assert for_all("s", equal(abs(positive), positive)).formulas() == ["if p > 0: p == p"]
+
+
+def test_only_a_whole_proof_is_called_proved():
+    step = claim("c", proof=lambda: for_all("s", at_most(0, x**2), partial=True))
+    assert verify(step(lambda: equal(1, 1))).evidence == ["partly-proved", "searched"]
+
+
+def shapiro():
+    v = sympy.symbols("a b c d")
+    total = sum(v[j] / (v[j - 1] + v[j - 2]) for j in range(4))
+    return for_all("Shapiro's inequality", at_most(2, total), [y > 0 for y in v])
+
+
+def test_a_hard_proof_ends(monkeypatch):
+    monkeypatch.setattr(solver, "_SECONDS", 1)
+    assert shapiro().attempt()[0] in ("unknown", "proved")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_stops_a_proof():
+    def proof():
+        here = threading.main_thread().ident
+        threading.Timer(1.5, signal.pthread_kill, [here, signal.SIGINT]).start()
+        return shapiro()
+
+    program = claim("c", proof=proof)(lambda: equal(1, 1))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        verify(program)
+    signal.signal(signal.SIGINT, before)
+
+
+def test_the_digits_shown_are_right():
+    check = at_most(sympy.exp(sympy.Rational(1, 10**15)) - 1, sympy.exp(TINY**3) - 1)
+    assert (check.sides()["left_decimal"], check.sides()["right_decimal"]) == ("1e-15", "1e-54")
+    assert at_most(sympy.exp(TINY) - 1, 2 * TINY).closeness == pytest.approx(0.5)
+
+
+def test_an_example_is_a_fixed_case():
+    def body(n):
+        return true(n != 77)
+
+    above = hypothesis.example(n=77)(claim("c", n=SMALL)(body))
+    below = claim("c", n=SMALL)(hypothesis.example(77)(lambda n: body(n)))
+    assert [verify(c).witness.arguments for c in (above, below)] == [{"n": "77"}] * 2
+
+
+@pytest.mark.parametrize(
+    "decorator",
+    [
+        pytest.mark.parametrize("n", [77]), pytest.mark.xfail, pytest.mark.skip,
+        hypothesis.settings(max_examples=999), hypothesis.example(n=77).xfail(),
+    ],
+    ids=range(5),
+)  # fmt: skip
+def test_other_decorators_are_refused(decorator):
+    def one(n):
+        return true(n < 70)
+
+    def other(n):
+        return true(n < 70)
+
+    for c in decorator(claim("c", n=SMALL)(one)), claim("c", n=SMALL)(decorator(other)):
+        assert "must not" in verify(c).reason
+
+
+def test_large_tables_are_drawn():
+    large = strategies.objectives(min_blocks=6, max_blocks=6, max_outcomes=4)
+    few = claim("c", f=large)(lambda f: true(len(f.distribution()) < 4))
+    assert verify(few).verdict == "refuted"
+
+
+def test_cases_too_large_to_draw_are_never_a_pass():
+    huge = st.just(b"") | st.binary(min_size=7000, max_size=7000).flatmap(
+        lambda first: st.tuples(*[st.binary(min_size=7000, max_size=7000)] * 30)
+    )
+    result = verify(claim("c", x=huge)(lambda x: true(not x)))
+    assert (result.verdict, "too large" in result.reason) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        lambda once: {"cases": [{"a": 1, "b": 1}], "exhaustive": grid("g", a=once, b=once)},
+        lambda once: {"cases": [{"a": 1, "b": 1}], "exhaustive": Scope("s", list)},
+        lambda once: {"cases": [{"a": 1, "b": 1}], "exhaustive": []},
+        lambda once: {"cases": [{"a": 1, "b": 1}], "a": st.just(0), "b": SMALL},
+        lambda once: {"cases": [], "a": st.just(1), "b": SMALL},
+    ],
+)
+def test_a_source_that_gives_no_case_is_inconclusive(sources):
+    def body(a, b):
+        require(a)
+        return true(True)
+
+    result = verify(claim("c", **sources(iter([1, 2])))(body))
+    assert (result.verdict, result.reason[:10]) == ("inconclusive", "no case of")
+
+
+class Box:
+    def __init__(self, items):
+        self.items = items
+
+    def __repr__(self):
+        return f"Box({self.items})"
+
+
+def test_the_counterexample_is_the_case_as_it_was_drawn():
+    lists = st.lists(SMALL, min_size=1)
+    assert verify(claim("c", xs=lists)(lambda xs: at_most(xs.pop(), 4))).witness.arguments == {
+        "xs": "[5]"
+    }
+    boxed = claim("c", box=lists.map(Box))(lambda box: at_most(box.items.pop(), 4))
+    assert verify(boxed).witness.arguments == {"box": "Box([5])"}
+    shared = claim("c", exhaustive=grid("g", xs=[[1, 9]], k=[9, 5]))
+    assert verify(shared(lambda xs, k: at_most(xs.pop(), k))).verdict == "refuted"
+
+
+def test_verify_leaves_no_trace(tmp_path):
+    program = """
+import random, numpy as np
+from hypothesis import strategies as st
+from properties import claim, true, verify
+before = random.getstate(), np.random.get_state()[1].tolist()
+verify(claim("c", x=st.integers(0, 10**6), s=st.text("ab") | st.text())(lambda x, s: true(True)))
+print(before == (random.getstate(), np.random.get_state()[1].tolist()))"""
+    assert run("-c", program, cwd=tmp_path).stdout == "True\n"
+    assert not list(tmp_path.iterdir())

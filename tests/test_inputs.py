@@ -174,9 +174,42 @@ def test_odd_values_get_an_answer_or_a_clear_error(function, arguments, data):
         "exact_in_ball_risk(max, min, ProductBits([0.5] * 64), 1)",
         "exact_in_ball_risk(max, max, Distribution({(0,) * 64: 1}), 9)",
         "sample(PTam(0.1), vote(101), 10**10)",
+        "sample(PTam(0.1), Objective(coin, 10**8, max))",
+        "sample(PTam(0.1), Objective(coin, 10**6, max))",
+        "legality(Tampering(0), PTam(0), Objective(Distribution.uniform(range(30_000)), 1, any))",
+        "analyze(PTam(0.1, cut=10**9), vote(3))",
+        "analyze(PTam(0.1, cut=10**6), vote(3))",
+        "PTam('0.' + '3' * 3_000_000)",
+        "Distribution.from_weights({i: f'1/{i}' for i in range(1, 300_001)})",
+        "optimal(StrongBudget(0.5), Objective.from_machine(coin, 2_000_000, 0, int.__xor__, int))",
+        "optimal(StrongBudget(0.5), vote(5001))",
+        "never_repeating(lambda: bytes(20_000)).mean",
+        "never_repeating(lambda: b'x' * int('10000000')).mean",
     ],
 )
 def test_refusals_come_before_memory_or_time_runs_out(question):
+    error = capped(question).stderr
+    assert "TooLarge" in error.splitlines()[-1]
+    assert "reference.limits(" in error
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "sample(PTam(0.1), Objective(coin, 10**9, max), 0).shape == (0, 10**9)",
+        "exact_in_ball_risk(MonotoneConjunction(range(300_000)), MonotoneConjunction([]), "
+        "ProductBits([0.5] * 300_000), 1) == 1",
+        "analyze(PTam(0.1, cut=20_000), vote(3)).mean < analyze(PTam(0.1), vote(3)).mean",
+        "efficient(PTam('0.999999999'), 3, 0.01)[0].rounds > 10**9",
+        "Objective.from_machine(coin, 200_000, 0, int.__xor__, int).mean == 0.5",
+    ],
+)
+def test_large_questions_with_short_answers_get_them(fact):
+    assert capped(f"print({fact})").stdout == "True\n"
+
+
+def capped(question):
     program = f"""
 import resource
 resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30,) * 2)
@@ -184,10 +217,10 @@ resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 from reference import *
 coin = Distribution.uniform([0, 1])
 vote = lambda n: Objective.from_counts(coin, n, lambda c: c[1] > n // 2)
+never_repeating = lambda load: Objective.from_machine(
+    coin, 99, (0,), lambda s, d: (2 * s[0] + d, load()), any)
 {question}"""
-    error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    assert "TooLarge" in error.splitlines()[-1]
-    assert "reference.limits(" in error
+    return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
 
 
 def test_limits_move_and_sampling_still_works():

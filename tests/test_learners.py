@@ -1,21 +1,32 @@
+import copy
+import os
+import tracemalloc
 from itertools import product
 
+import joblib
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+import sklearn
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import _safe_indexing
 from sympy import Rational
 
 import reference as r
 from reference import PTam, analyze, examples, sample, targeted_loss
+from reference.confidence import for_mean
 
 X, Y = np.array([[0, 1], [1, 0], [2, 2], [2, 2]]), np.array(["a", "b", "c", "c"])
 TREE = DecisionTreeClassifier(random_state=0)
@@ -168,9 +179,10 @@ def test_a_target_keeps_its_frames_types(trained, form, columns, encode):
     assert targeted_loss(model, data, 2, (form(frame), "b")).mean == Rational(int(wrong), len(sets))
 
 
-def test_missing_values_of_every_spelling_are_one():
-    rows = np.array([[None, 1], [np.nan, 1], [pd.NA, 1]], object)
-    assert examples(rows, [0, 0, 0]).support == (((None, 1), 0),)
+def test_rows_with_the_same_missing_value_are_one():
+    rows = np.array([[None, 1], [np.nan, 1], [float("nan"), 1], [pd.NA, 1]], object)
+    data = examples(rows, [0] * 4)
+    assert [(str(x[0]), data[x, y]) for x, y in data] == [("None", 0.25), ("nan", 0.75)]
 
 
 def test_a_broken_estimator_or_label_is_not_a_constant_hypothesis():
@@ -186,7 +198,7 @@ def test_measurements_follow_the_bounds():
     found = r.measure(PTam(0.5), f, 3000, rng=0, confidence=0.999)
     assert 4.5 < found.clean.low < f.mean < found.clean.high < 4.75
     assert found.predicted.low < analyze(PTam(0.5), f).mean < found.predicted.high
-    assert (found.attack_fits, found.scoring_fits) == (8, 6000)
+    assert (found.attack_fits, found.scoring_fits) == (16, 9000)
 
 
 def test_a_function_learner_sees_the_target_as_it_sees_its_examples():
@@ -228,3 +240,150 @@ def test_a_target_from_the_support_keeps_its_missing_value():
     data = examples(pd.DataFrame({"city": ["a", "b", np.nan, "a"]}), ["no", "no", "yes", "no"])
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), TREE)
     assert targeted_loss(model, data, 2, data.support[2]).mean == Rational(9, 16)
+
+
+LINE, HALVES = np.array([[10.0], [20.0], [30.0], [45.0]]), [0, 0, 1, 1]
+NEAREST = KNeighborsClassifier(1)
+
+
+def brute_risk(model, X, y, n):
+    wrong = 0
+    for rows in map(list, product(range(len(y)), repeat=n)):
+        fitted = clone(model).fit(_safe_indexing(X, rows), np.array(y)[rows])
+        wrong += int((fitted.predict(copy.deepcopy(X)) != y).sum())
+    return Rational(wrong, len(y) ** (n + 1))
+
+
+def test_a_model_that_writes_over_its_input_spoils_nothing():
+    model = make_pipeline(StandardScaler(copy=False), NEAREST)
+    assert r.learned_risk(model, examples(LINE, HALVES), 2).mean == Rational(19, 64)
+    assert targeted_loss(model, examples(LINE, HALVES), 2, ([44.0], 1)).mean == Rational(1, 4)
+
+
+def test_a_precomputed_metric_gets_the_columns_of_its_training_rows():
+    model, data = (
+        KNeighborsClassifier(1, metric="precomputed"),
+        examples(abs(LINE - LINE.T), HALVES),
+    )
+    assert r.learned_risk(model, data, 4).mean == Rational(139, 1024)
+    with pytest.raises(ValueError, match="square"):
+        r.learned_risk(model, examples(LINE, HALVES), 4)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_frames_are_read_by_rows(library):
+    frame = library.DataFrame({"u": [10.0, 20.0, 30.0, 45.0], "v": [1, 1, 1, 1]})
+    data, model = (
+        examples(frame, library.Series(HALVES)),
+        make_pipeline(make_column_transformer(("passthrough", ["u"])), NEAREST),
+    )
+    assert r.learned_risk(model, data, 2).mean == Rational(19, 64)
+    for target in frame[3:], {"v": 1, "u": 44.0}, (44.0, 1):
+        assert targeted_loss(model, data, 2, (target, 1)).mean == Rational(1, 4)
+    some = data.given(lambda example: example.x[0] != 20)
+    assert type(some.to_arrays(some.support)[0]) is type(frame)
+    assert r.learned_risk(model, some, 2).mean == brute_risk(NEAREST, LINE[[0, 2, 3]], [0, 1, 1], 2)
+
+
+@pytest.mark.parametrize(
+    ("rows", "encode"),
+    [
+        ([{"a": 1}, {"a": 2, "b": 1}, {"b": 3}], DictVectorizer()),
+        ([["a"], ["a", "b"], ["c", "b", "b"]], CountVectorizer(analyzer=list)),
+    ],
+)
+def test_records_and_lists_of_words(rows, encode):
+    model, data = make_pipeline(encode, TREE), examples(rows, [0, 1, 1])
+    assert r.learned_risk(model, data, 2).mean == brute_risk(model, rows, [0, 1, 1], 2)
+    losses = [
+        targeted_loss(model, data, 2, pair).mean for pair in zip(rows, [0, 1, 1], strict=True)
+    ]
+    assert sum(losses) / 3 == brute_risk(model, rows, [0, 1, 1], 2)
+
+
+def test_missing_values_stay_missing():
+    masked = np.ma.array([[1], [2]], mask=[[False], [True]])
+    for X in masked, pd.DataFrame({"u": [1, np.nan]}):
+        f = r.learned_risk(lambda _: lambda x: int(np.isnan(x[0])), examples(X, [0, 1]), 1)
+        assert f.mean == 0
+    with pytest.raises(ValueError, match="missing values"):
+        r.Distribution.uniform(pd.Series([1, np.nan, np.nan, 2]))
+    assert len(r.Distribution.uniform([(1, float("nan")), (1, float("nan"))])) == 1
+    with pytest.raises(ValueError, match="masked"):
+        r.Objective.from_table(r.Distribution.uniform([0, 1]), masked[:, 0] - 1)
+
+
+def test_a_support_vector_machine_needs_no_seed():
+    loss = targeted_loss(SVR(), examples(LINE, HALVES), 1, (LINE[0], 0), loss=lambda a, b: a > 0.5)
+    assert loss.mean == Rational(1, 2)
+
+
+def test_rare_faults_of_a_learner_are_found():
+    data, coins = r.Distribution.uniform((x, 0) for x in range(4)), np.random.default_rng(0)
+    rare = tuple((x, 0) for x in (2, 0, 3, 1))
+    ordered = targeted_loss(lambda s: lambda x: s == rare, data, 4, (0, 0), order_invariant=True)
+    with pytest.raises(ValueError, match="order matters"):
+        analyze(PTam(0.1), ordered)
+    for draw in coins.random, np.random.random:
+        noisy = targeted_loss(
+            lambda s, draw=draw: lambda x: s == rare and draw(), data, 4, (0, 0), loss=max
+        )
+        with pytest.raises(ValueError, match="repeat themselves"):
+            analyze(PTam(0.1), noisy)
+
+
+def test_workers_get_scikit_learns_configuration():
+    def sees_frames(z):
+        return sklearn.get_config()["transform_output"] == "pandas"
+
+    f = r.Objective(r.Distribution.uniform([0, 1]), 3, sees_frames)
+    with sklearn.config_context(transform_output="pandas"):
+        assert r.measure(PTam(0.1), f, 20, n_jobs=2).clean.value == 1
+
+
+def test_n_jobs_means_what_it_does_to_joblib():
+    here = os.getpid()
+    f = r.Objective(r.Distribution.uniform([0, 1]), 3, lambda z: os.getpid() != here)
+    for backend in "loky", "multiprocessing":
+        with joblib.parallel_config(backend=backend, n_jobs=2):
+            assert r.measure(PTam(0.1), f, 20).clean.value == 1
+
+
+def test_outcomes_that_workers_could_not_tell_apart_are_refused():
+    heads, tails = object(), object()
+    f = r.Objective(r.Distribution.uniform([heads, tails]), 13, lambda z: z.count(heads) > 6)
+    assert r.measure(PTam(0.1), f, 99, rng=0).clean.low > 0.2
+    for call in sample, r.measure:
+        with pytest.raises(ValueError, match="equal to its copy"):
+            call(PTam(0.1), f, 50, n_jobs=2)
+
+
+@pytest.mark.parametrize("size", [2, 20, 200])
+def test_intervals_cover_a_rare_large_loss(size):
+    f = r.Objective(r.Distribution({"1/50": 0.995, "1": 0.005}), 1, lambda z: z[0])
+    attacked, covered = analyze(PTam(0.5), f).mean, np.zeros(3)
+    for seed in range(100):
+        found = r.measure(PTam(0.5), f, size, rng=seed)
+        pairs = (found.clean, f.mean), (found.attacked, attacked), (found.predicted, attacked)
+        covered += [bool(interval.low <= exact <= interval.high) for interval, exact in pairs]
+    assert covered.min() >= 95
+
+
+@pytest.mark.parametrize("values", [(0, 1), (0, 0.5, 1), (0.9, 1), (0.01, 0.02, 1)])
+@pytest.mark.parametrize("miss", [0.05, 0.5])
+def test_the_exact_chance_that_an_interval_misses(values, miss):
+    samples = np.array(list(product(range(len(values)), repeat=6)))
+    lows, highs = np.transpose([for_mean(np.take(values, row), miss) for row in samples])
+    for masses in np.random.default_rng(0).dirichlet([0.5] * len(values), 200):
+        mean = masses @ values
+        assert masses[samples].prod(axis=1) @ ((mean < lows) | (mean > highs)) <= miss
+
+
+def test_measuring_takes_no_more_memory_than_its_draws():
+    f = r.Objective(r.Distribution.uniform([0, 1]), 3, lambda z: sum(z) / 3)
+    r.measure(PTam(0.1), f, 2)
+    tracemalloc.start()
+    r.measure(PTam(0.1), f, 10_000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * 10**6

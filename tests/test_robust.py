@@ -1,16 +1,21 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
+import sympy
 import twins
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sympy import Rational, oo
 
 import reference as r
 from exact import cube
-from properties import strategies
+from properties import plots, strategies
 from reference import Distribution, MonotoneConjunction, ProductBits
 
 RISKS = {False: r.exact_in_ball_risk, True: r.constant_in_ball_risk}
@@ -121,3 +126,23 @@ def test_triviality_for_any_mix_of_concepts(members):
     tables = {tuple(forms(c, 2)[1].ravel()) for c in members}
     apart = len(tables) == 2 and np.not_equal(*tables).all()
     assert r.is_trivial(members, 2) == (len(tables) == 1 or apart)
+
+
+def test_concepts_from_other_libraries():
+    points, bits = list(product((0, 1), repeat=2)), ProductBits([0.3] * 2)
+    frame, c = pd.DataFrame(points, columns=["u", "v"]), MonotoneConjunction([0, 1])
+    by_name = make_pipeline(
+        make_column_transformer(("passthrough", ["v", "u"])), DecisionTreeClassifier()
+    )
+    for h in by_name.fit(frame, [0, 0, 0, 1]), lambda x: sympy.And(x[0], x[1]):
+        assert r.exact_in_ball_risk(h, c, bits, 2) == 0
+
+
+def test_a_truth_known_on_the_support_alone_is_plotted():
+    truth, bit = r.Table({(0, 0): 0, (1, 1): 1}), MonotoneConjunction([0])
+    ax = plots.robust_risk(
+        bit, truth, Distribution.uniform(truth.values), [0, 1], ax=Figure().subplots()
+    )
+    assert [(line.get_label(), list(line.get_ydata())) for line in ax.lines] == [
+        ("constant in the ball", [0, 1])
+    ]

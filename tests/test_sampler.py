@@ -167,7 +167,7 @@ def test_the_default_oracle_runs_f_least():
     few = play(PTam(0.3), f, 20, rng=0)
     assert few.runs == len(calls) < 200
     assert not (few.changed & ~few.tampered).any()
-    assert play(PTam(0.3), f, 10_000, rng=0).runs == len(calls) - few.runs == 1024
+    assert play(PTam(0.3), f, 10_000, rng=0).runs == len(calls) - few.runs == 1024 + 32
     assert (play(PTam(0.3), f, 20, rng=0).sequences == few.sequences).all()
 
 

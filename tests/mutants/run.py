@@ -24,7 +24,7 @@ from properties import loading, runner
 assert loading.__file__.startswith(os.getcwd())
 for area in sys.argv[1:]:
     for name, claim in loading.area(area).items():
-        scopes = () if claim.strategies else claim.exhaustive[:1]
+        scopes = None if claim.strategies or not claim.exhaustive else claim.exhaustive[:1]
         quick = dataclasses.replace(claim, exhaustive=scopes, proof=None)
         if runner.verify(quick, shrink=False, effort=0.6).verdict == "refuted":
             print(name, flush=True)
