@@ -17,10 +17,8 @@ from typing import Any
 
 import pytest
 
-_IMPORTS_CLAIM = re.compile(
-    rb"^\s*from properties import (\*|[^(\n]*\bclaim\b|\([^)]*\bclaim\b)|\bproperties\.claim\(",
-    re.MULTILINE,
-)
+EXAMPLES, MOVED_EXAMPLES = "hypothesis_explicit_examples", "examples_of_claim"
+
 _HIDING_MARKS = {"skip", "skipif", "xfail", "parametrize"}
 
 # For each folder that files were imported from, its modules that gave way to another folder's.
@@ -45,15 +43,30 @@ def refuse_marks(marks: Iterable[pytest.Mark]) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
     """In a folder, a file of claims is collected whatever its name."""
-    if file_path.suffix != ".py" or file_path.name in ("conftest.py", "__init__.py"):
+    if file_path.suffix != ".py":
         return None
     patterns = parent.config.getini("python_files")
     is_named = any(fnmatch.fnmatch(file_path.name, pattern) for pattern in patterns)
     if is_named or parent.session.isinitpath(file_path):
         return None  # pytest collects it already
-    if _IMPORTS_CLAIM.search(file_path.read_bytes()):
+    text = file_path.read_bytes()
+    imported = re.findall(rb"\b(?:from \.?|import )(\w+)", text)
+    neighbours = [file_path.with_name(f"{name.decode()}.py") for name in set(imported)]
+    helpers = [file.read_bytes() for file in neighbours if file.is_file()]
+    if _uses_claim(text) or any(_uses_claim(h) and not _has_own_claims(h) for h in helpers):
         return pytest.Module.from_parent(parent, path=file_path)
     return None
+
+
+def _uses_claim(text: bytes) -> bool:
+    imports = rb"from properties import (\*|[^(\n]*\bclaim\b|\([^)]*\bclaim\b)"
+    is_used = re.search(rb"\bimport properties\b", text) and re.search(rb"\.claim\(", text)
+    return bool(is_used or re.search(imports, text))
+
+
+def _has_own_claims(text: bytes) -> bool:
+    """If not, it is there for other files to declare theirs with."""
+    return re.search(rb"^@(\w+\.)?claim\(", text, re.MULTILINE) is not None
 
 
 @pytest.hookimpl(wrapper=True)
@@ -80,7 +93,7 @@ def _may_have_claims(file: Path) -> bool:
 
 def _uncollected(module: pytest.Module, nodes: list[Any]) -> list[pytest.Function]:
     """A test for each claim that pytest passes over: in a loop, say, or in any other class."""
-    if "properties.declaration" not in sys.modules:
+    if "properties.framework.declaration" not in sys.modules:
         return []
     reached = set(_claims_in(nodes))
     tests = vars(module.obj).get("__claims__", [])
@@ -89,7 +102,7 @@ def _uncollected(module: pytest.Module, nodes: list[Any]) -> list[pytest.Functio
         if count > 1:
             raise ValueError(f"two claims have the id {name!r}")
     for claim in claims:
-        claim.bindings.changed  # noqa: B018  (settled now, before any fixture or claim has run)
+        claim.surroundings.slip  # noqa: B018  (settled now, before any fixture or claim has run)
     return [
         pytest.Function.from_parent(module, name=test.claim.id, callobj=callable_)
         for test in tests
@@ -123,7 +136,9 @@ def _bound(test: Any, module: ModuleType) -> list[Any]:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    if claim_of(getattr(item, "obj", None)):
+    if claim := claim_of(getattr(item, "obj", None)):
+        if EXAMPLES in claim.decorated:  # Hypothesis's plugin refuses them on a test with no @given
+            claim.decorated[MOVED_EXAMPLES] = claim.decorated.pop(EXAMPLES)
         refuse_marks(item.iter_markers())
         _enter_folder_of(item.path, has_claims=True)
 

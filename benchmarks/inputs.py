@@ -20,16 +20,16 @@ def concepts(n):
 
 def arguments(workload, large):
     match workload:
-        case 1 | 4:
+        case "1" | "4" | "13a":
             return (3163 if large else 1001,)  # ten times the nodes
-        case 2 | 5:
+        case "2" | "5":
             return table(23 if large else 20)
-        case 3:
+        case "3" | "13b":
             return (640 if large else 200,)  # ten times the states
-        case 6:
+        case "6":
             return concepts(27 if large else 24)
-        case 7:
+        case "7":
             return (1000, 160) if large else (64, 16)
-        case 8:
+        case "8":
             return (1001, 100_000) if large else (101, 1_000_000)
     return (301 if large else 31, 2000)

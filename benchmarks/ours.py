@@ -24,10 +24,15 @@ def best_table(table):
     return r.optimal(r.Tampering(P), tabulated(table)).mean
 
 
-def best_budget(n):
+def unseen(n):
     six = r.Distribution.uniform(range(6))
-    f = r.Objective.from_machine(six, n, 0, lambda seen, d: seen | 1 << d, lambda seen: seen != 63)
-    return r.optimal(r.StrongBudget(P), f).mean
+    return r.Objective.from_machine(
+        six, n, 0, lambda seen, d: seen | 1 << d, lambda seen: seen != 63
+    )
+
+
+def best_budget(n):
+    return r.optimal(r.StrongBudget(P), unseen(n)).mean
 
 
 def forward_majority(n):
@@ -59,3 +64,25 @@ def runs_for_a_set(n, size):
 def paper_runs_for_a_set(n, size):
     f = r.Objective(r.Distribution.uniform([0, 1]), n, inputs.vote)
     return r.play(r.PTam(P), f, 20, rng=0, oracle=r.Estimates("1/10")).runs / 20
+
+
+def users_tampering(turn):
+    block = turn.draw()
+    if turn.toss(P):
+        block = turn.choose([block, *turn.support])
+    return block
+
+
+def users_budget(turn):
+    honest = turn.draw()
+    played = turn.choose([honest, *turn.support]) if turn.state else honest
+    turn.state -= played != honest
+    return played
+
+
+def game_on_majority(n):
+    return r.optimal(r.Game(users_tampering), majority(n)).mean
+
+
+def game_with_budget(n):
+    return r.optimal(r.Game(users_budget, start=n // 10), unseen(n)).mean

@@ -1,4 +1,4 @@
-"""Time the nine workloads beside their peers, each contestant in a process of its own.
+"""Time the workloads beside their peers, each contestant in a process of its own.
 
 Usage: run.py [--large] [--no-storm] [WORKLOAD ...]
 """
@@ -12,25 +12,25 @@ from fractions import Fraction
 from multiprocessing import get_context
 
 import inputs
-import numpy as np
 
 EXACT = ["by_hand", "storm"]
 WORKLOADS = {
-    1: ("best_majority", EXACT),
-    2: ("best_table", EXACT),
-    3: ("best_budget", EXACT),
-    4: ("forward_majority", EXACT),
-    5: ("forward_table", EXACT),
-    6: ("cube_risk", ["by_hand"]),
-    7: ("conjunction_risk", ["by_hand"]),
-    8: ("sampling", ["by_hand", "by_hand.plain_sampling"]),
-    9: ("runs_for_a_set", ["ours.paper_runs_for_a_set"]),
+    "1": ("best_majority", EXACT),
+    "2": ("best_table", EXACT),
+    "3": ("best_budget", EXACT),
+    "4": ("forward_majority", EXACT),
+    "5": ("forward_table", EXACT),
+    "6": ("cube_risk", ["by_hand"]),
+    "7": ("conjunction_risk", ["by_hand"]),
+    "8": ("sampling", ["by_hand", "by_hand.plain_sampling"]),
+    "9": ("runs_for_a_set", ["ours.paper_runs_for_a_set"]),
+    "13a": ("game_on_majority", ["ours.best_majority"]),
+    "13b": ("game_with_budget", ["ours.best_budget"]),
 }
 
 
 def contest(who, workload, large):
     """The answer, the least CPU time of the runs that fit in two seconds, and the peak MB."""
-    np.empty(2**24, np.uint8)  # `exact` primes the allocator like this, so every peer does
     module, _, name = who.partition(".")
     function = getattr(importlib.import_module(module), name or WORKLOADS[workload][0])
     arguments, times = inputs.arguments(workload, large), []
@@ -38,9 +38,9 @@ def contest(who, workload, large):
         answer, start = None, time.process_time()
         answer = function(*arguments)
         times.append(time.process_time() - start)
-    if workload == 8:
+    if workload == "8":
         answer = float((answer.sum(axis=1) > arguments[0] // 2).mean())
-    elif workload != 9:
+    elif workload != "9":
         answer = Fraction(int(answer.numerator), int(answer.denominator))
     return answer, min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -52,7 +52,7 @@ def alone(*arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", type=int, default=list(WORKLOADS))
+    parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
     parser.add_argument("--large", action="store_true", help="ten times the size, and ours alone")
     parser.add_argument("--no-storm", action="store_true", help="leave out the slowest peer")
     options = parser.parse_args()
@@ -60,20 +60,24 @@ def main():
         name, peers = WORKLOADS[workload]
         answer, seconds, memory = alone("ours", workload, options.large)
         print(
-            f"{workload} {name:24} {seconds:9.4f} s {memory:6.0f} MB  = {float(answer):.12g}",
+            f"{workload:3} {name:24} {seconds:9.4f} s {memory:6.0f} MB  = {float(answer):.12g}",
             flush=True,
         )
         for peer in [] if options.large else peers:
             if peer == "storm" and options.no_storm:
                 continue
             theirs, taken, peak = alone(peer, workload, False)
-            if workload == 9:
-                bound = inputs.arguments(9, False)[0] / 9
+            if workload == "9":
+                bound = inputs.arguments("9", False)[0] / 9
                 assert answer <= bound, (answer, bound)
                 print(f"    bound pn/(1-p) {bound:.2f}; the paper's estimates {theirs:,.0f} runs")
                 continue
             # Samples agree within six standard errors, and everything else exactly.
-            assert abs(theirs - answer) <= (0.0043 if workload == 8 else 0), (peer, theirs, answer)
+            assert abs(theirs - answer) <= (0.0043 if workload == "8" else 0), (
+                peer,
+                theirs,
+                answer,
+            )
             print(
                 f"    {peer:22} {taken:9.4f} s {peak:6.0f} MB  {taken / seconds:.1f}x", flush=True
             )

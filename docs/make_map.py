@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 
 import reference
-from properties import loading
+from properties.framework import loading
 
 CITATION = re.compile(r"(Definition|Construction)s? (\d+(?:(?:, | and | to )\d+)*)")
 PLUMBING = {"Distribution", "Objective", "Table", "Variation"}

@@ -1,7 +1,73 @@
-"""The engine: rationals, distributions, layered graphs, certified comparisons and the cube."""
+"""The engine, which knows no paper. Here are its numbers, distributions, limits and errors."""
 
-from exact.distribution import Distribution
-from exact.limits import TooLarge, limits, progress_bars
-from exact.objective import Objective
+from exact.caching import cached
+from exact.distribution import NAN, Distribution, Outcome, Prefix, as_outcome
+from exact.errors import (
+    brief,
+    extra,
+    is_function,
+    listed,
+    pair,
+    require_function,
+    require_type,
+    wrong,
+)
+from exact.floats import is_typed
+from exact.graph.objective import Objective
+from exact.limits import TooLarge, current_limits, enforce, progress_bars, size_power, track
+from exact.numbers import Number, decimal, rational, read, show, whole
+from exact.options import limits
+from exact.portable import PicklesFunctions, Portable
+from exact.purity import (
+    NotRepeatable,
+    call_on_state,
+    generator_states,
+    generators_of,
+    without_unseeded_draws,
+)
+from exact.reach import enclosed, names_in, reachable
+from exact.table import NotInTable, Table
 
-__all__ = ["Distribution", "Objective", "TooLarge", "limits", "progress_bars"]
+__all__ = [
+    "NAN",
+    "Distribution",
+    "NotInTable",
+    "NotRepeatable",
+    "Number",
+    "Objective",
+    "Outcome",
+    "PicklesFunctions",
+    "Portable",
+    "Prefix",
+    "Table",
+    "TooLarge",
+    "as_outcome",
+    "brief",
+    "cached",
+    "call_on_state",
+    "current_limits",
+    "decimal",
+    "enclosed",
+    "enforce",
+    "extra",
+    "generator_states",
+    "generators_of",
+    "is_function",
+    "is_typed",
+    "limits",
+    "listed",
+    "names_in",
+    "pair",
+    "progress_bars",
+    "rational",
+    "reachable",
+    "read",
+    "require_function",
+    "require_type",
+    "show",
+    "size_power",
+    "track",
+    "whole",
+    "without_unseeded_draws",
+    "wrong",
+]

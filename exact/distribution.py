@@ -6,27 +6,25 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import reduce
-from itertools import islice
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from itertools import compress, islice
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 import numpy as np
+from attrs import frozen
 from flint import fmpq, fmpz
 
 from exact.caching import cached
 from exact.errors import brief, listed, require_function, wrong
-from exact.integers import common_denominator
-from exact.numbers import Number, rational, read, show
+from exact.numbers import Number, common_denominator, rational, read, show
+from exact.purity import without_unseeded_draws
 
 if TYPE_CHECKING:
     from sympy import Rational
 
 
-class Immutable:
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError(f"a {type(self).__name__} cannot be changed")
-
-    def __delattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+T = TypeVar("T")
+Outcome: TypeAlias = Any  # any hashable value that a user's function may be given
+Prefix: TypeAlias = tuple[Outcome, ...]
 
 
 class _NotANumber(float):
@@ -79,7 +77,8 @@ def _lowest(weights: Mapping[Any, int]) -> dict[Any, int]:
     return {outcome: weight // factor for outcome, weight in weights.items()}
 
 
-class Distribution(Immutable, Mapping[Any, "Rational"]):
+@frozen(init=False, eq=False, repr=False, slots=False)
+class Distribution(Mapping[Outcome, "Rational"]):
     """A mapping from hashable outcomes to exact probabilities.
 
     Outcomes of probability 0 are left out of the support, which keeps the order given.
@@ -106,11 +105,11 @@ class Distribution(Immutable, Mapping[Any, "Rational"]):
         if NAN in weights:  # f could not tell it by `==`, or find it in a Counter
             raise wrong("an outcome", "equal to itself: drop or fill missing values", NAN)
         counts = tuple(weights.values())
-        vars(self).update(support=tuple(weights), weights=counts, total=sum(counts))
+        self.__attrs_init__(tuple(weights), counts, sum(counts))
         return self
 
     @staticmethod
-    def _of(weights: Mapping[Any, int]) -> Distribution:
+    def of_counts(weights: Mapping[Any, int]) -> Distribution:
         """From positive integer weights that need no checking."""
         return object.__new__(Distribution)._fill(_lowest(weights))
 
@@ -125,7 +124,7 @@ class Distribution(Immutable, Mapping[Any, "Rational"]):
         counts = Counter(map(as_outcome, listed("items", items)))
         if not counts:
             raise wrong("items", "at least one outcome", items)
-        return Distribution._of(counts)
+        return Distribution.of_counts(counts)
 
     @cached
     def position(self) -> Mapping[Any, int]:
@@ -153,27 +152,34 @@ class Distribution(Immutable, Mapping[Any, "Rational"]):
     def _weighted(self) -> Iterator[tuple[Any, int]]:
         return zip(self.support, self.weights, strict=True)
 
+    def _each(self, function: Callable[[Any], T]) -> list[T]:
+        return without_unseeded_draws(lambda: list(map(function, self.support)), function)
+
     def expect(self, function: Callable[[Any], Number]) -> Rational:
         """The mean of a function of the outcome. For an event, its probability."""
         require_function("function", function)
+        return rational(without_unseeded_draws(lambda: self.mean_of(function), function))
+
+    def mean_of(self, function: Callable[[Any], Number]) -> fmpq:
+        """`expect` in the engine's own number type, for a function that may be random."""
         terms = (read("the function's value", function(x)) * w for x, w in self._weighted())
-        return rational(sum(terms, fmpq(0)) / self.total)
+        return sum(terms, fmpq(0)) / self.total
 
     def map(self, function: Callable[[Any], Hashable]) -> Distribution:
         """The distribution of a function of the outcome."""
         require_function("function", function)
         weights: Counter[Hashable] = Counter()
-        for outcome, weight in self._weighted():
-            weights[as_outcome(function(outcome))] += weight
-        return Distribution._of(weights)
+        for image, weight in zip(self._each(function), self.weights, strict=True):
+            weights[as_outcome(image)] += weight
+        return Distribution.of_counts(weights)
 
     def given(self, event: Callable[[Any], object]) -> Distribution:
         """The distribution conditioned on an event."""
         require_function("event", event)
-        weights = {outcome: weight for outcome, weight in self._weighted() if event(outcome)}
+        weights = dict(compress(self._weighted(), self._each(event)))
         if not weights:
             raise ValueError("the condition must have positive probability; got probability 0")
-        return Distribution._of(weights)
+        return Distribution.of_counts(weights)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Distribution):

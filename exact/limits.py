@@ -1,10 +1,11 @@
 """The size limits, and the progress bar for long work below them."""
 
+import math
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from flint import arb
@@ -25,14 +26,14 @@ class Limits:
 
 
 _DEFAULT = Limits()
-_limits = ContextVar("limits", default=_DEFAULT)
+in_force = ContextVar("limits", default=_DEFAULT)
 _bars = ContextVar("bars", default=True)
-current = _limits.get
+current_limits = in_force.get
 _UNITS = {"memory": "bytes", "calls": "calls", "digits": "digits", "work": "steps of work"}
 
 
 @contextmanager
-def _set(variable: ContextVar[T], value: T) -> Iterator[None]:
+def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
     token = variable.set(value)
     try:
         yield
@@ -40,31 +41,10 @@ def _set(variable: ContextVar[T], value: T) -> Iterator[None]:
         variable.reset(token)
 
 
-@contextmanager
-def limits(
-    *,
-    memory: float | None = None,
-    calls: float | None = None,
-    digits: float | None = None,
-    work: float | None = None,
-) -> Iterator[None]:
-    """Change the limits inside a `with` block.
-
-    `memory` is in bytes, `calls` counts calls of the user's functions for one exact answer,
-    `digits` is the length of any one number, and `work` counts operations on machine words.
-    """
-    from exact.numbers import whole
-
-    given = {"memory": memory, "calls": calls, "digits": digits, "work": work}
-    changes = {name: whole(name, size) for name, size in given.items() if size is not None}
-    with _set(_limits, replace(current(), **changes)):
-        yield
-
-
-def check(
+def enforce(
     limit: Literal["memory", "calls", "digits", "work"], size: int, what: str, instead: str
 ) -> None:
-    allowed = getattr(current(), limit)
+    allowed = getattr(current_limits(), limit)
     if size > allowed:
         shown = f"{size:,}" if size < 10**24 else f"at least {arb(size).str(3, radius=False)}"
         raise TooLarge(
@@ -73,10 +53,20 @@ def check(
         )
 
 
+def size_power(base: int, exponent: int) -> int:
+    """A size to hold against a limit: base ** exponent, or a huge number below it."""
+    return int(base ** min(exponent, 4096))
+
+
+def size_choose(n: int, k: int) -> int:
+    """Likewise, n choose k."""
+    return math.comb(n, min(k, n - k, 512)) if k <= n else 0
+
+
 @contextmanager
 def progress_bars(shown: bool) -> Iterator[None]:
     """Switch progress bars off inside a `with` block, by passing False."""
-    with _set(_bars, shown and _bars.get()):
+    with setting(_bars, shown and _bars.get()):
         yield
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import sys
+from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from typing import TYPE_CHECKING, SupportsFloat, TypeAlias
 
@@ -13,7 +14,7 @@ from flint import arb, fmpq, fmpz
 
 from exact.errors import wrong
 from exact.floats import read_float
-from exact.limits import check
+from exact.limits import enforce
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -32,7 +33,7 @@ def read(name: str, value: object) -> fmpq:
     except (InvalidOperation, ZeroDivisionError):
         raise wrong(name, "a finite rational number, such as 1, 0.25 or '1/3'", value) from None
     if (bits := number.height_bits()) > 64:
-        check("digits", bits * 3 // 10, name, _INSTEAD)
+        enforce("digits", bits * 3 // 10, name, _INSTEAD)
     return number
 
 
@@ -64,9 +65,20 @@ def _from_decimal(name: str, value: Decimal) -> fmpq:
     negative, digits, exponent = value.as_tuple()
     if not isinstance(exponent, int):  # NaN or infinity
         raise InvalidOperation
-    check("digits", max(len(digits), abs(exponent)), name, _INSTEAD)
+    enforce("digits", max(len(digits), abs(exponent)), name, _INSTEAD)
     size: fmpq = fmpz("".join(map(str, digits))) * fmpq(10) ** exponent
     return -size if negative else size
+
+
+def common_denominator(denominators: Iterable[fmpz], entries: int) -> fmpz:
+    """The least common multiple, if the limits allow that many numbers of its size."""
+    common = fmpz(1)
+    for denominator in denominators:
+        common = common.lcm(denominator)
+        if (bits := common.bit_length()) > 1024:
+            enforce("digits", bits * 3 // 10, "A common denominator", _INSTEAD)
+            enforce("memory", entries * bits // 2, "A common denominator", _INSTEAD)
+    return common
 
 
 def is_masked(array: object) -> bool:

@@ -4,21 +4,25 @@ and leaves them as they were.
 
 from __future__ import annotations
 
+import ctypes
 import io
 import marshal
 import pickle
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
 
 from exact.errors import brief
+from exact.reach import reachable
 
 T = TypeVar("T")
+Generator = random.Random | np.random.Generator | np.random.RandomState
 
+_MT19937_BYTES = 625 * 4  # its words and its position
 _MOST_OBJECTS = 32  # a state may link to a whole automaton, so only this many objects are read
 
 
@@ -33,19 +37,42 @@ def not_repeatable(found: str) -> NotRepeatable:
     )
 
 
-def global_generators() -> tuple[object, ...]:
-    """The state of Python's and numpy's global generators. Unseeded randomness moves one."""
-    _, words, *rest = np.random.get_state()
-    return random.getstate(), np.asarray(words).tobytes(), *rest
+def generators_of(*functions: object) -> list[Generator]:
+    """The generators that some functions keep for themselves."""
+    return [
+        x
+        for x in reachable(functions)
+        if isinstance(x, Generator) and not isinstance(x, random.SystemRandom)
+    ]
 
 
-def without_unseeded_draws(compute: Callable[[], T]) -> T:
-    """`compute()`, unless it draws from a global generator that it did not seed."""
-    before, result = global_generators(), compute()
-    if (after := global_generators()) != before:
+def generator_states(own: Iterable[Generator] = ()) -> list[object]:
+    """Those of Python's and numpy's global generators, and of any others."""
+    states: list[object] = [random.getstate(), _state(np.random.mtrand.get_bit_generator())]
+    for generator in own:
+        if isinstance(generator, random.Random):
+            states.append(generator.getstate())
+        else:
+            states.append(pickle.dumps(generator))
+    return states
+
+
+def _state(generator: np.random.BitGenerator) -> object:
+    if isinstance(generator, np.random.MT19937):  # its `state` is slow to read
+        return ctypes.string_at(generator.ctypes.state_address, _MT19937_BYTES)
+    return pickle.dumps(generator)
+
+
+def without_unseeded_draws(compute: Callable[[], T], *functions: object) -> T:
+    """`compute()`, unless it draws from a generator that it did not seed: a global one, or one
+    that belongs to these functions.
+    """
+    own = generators_of(*functions)
+    before, result = generator_states(own), compute()
+    if (after := generator_states(own)) != before:
         compute()  # if it sets a seed, it ends in the same state again
-        if global_generators() != after:
-            raise not_repeatable("one that draws from a global generator")
+        if generator_states(own) != after:
+            raise not_repeatable("one that draws from a random generator")
     return result
 
 

@@ -1,7 +1,7 @@
 """The sympy rationals that users get.
 
-They differ from sympy's own in two ways. A float that one is compared with is read like any other
-input, so 3/10 equals 0.3. And they print in full, however far past Python's limit on digits.
+They differ from sympy's own in two ways. A float that one meets is read like any other input, so
+3/10 equals 0.3. And they print in full, however far past Python's limit on digits.
 """
 
 from __future__ import annotations
@@ -9,14 +9,16 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from decimal import Context, Decimal
 from typing import Any
 
 import numpy as np
 import sympy
 from flint import fmpq
 
-from exact.floats import read_float
+from exact.floats import is_typed, read_float
 
+_FIELD = {operator.add, operator.sub, operator.mul, operator.truediv}
 _PRINTABLE_BITS = 2_000  # under the lowest digit limit that Python can be given
 
 
@@ -35,17 +37,24 @@ def _from_parts(top: int, bottom: int) -> sympy.Rational:
 
 
 def _exact(value: object) -> fmpq | None:
+    """A float counts only if it is short. A longer one was rounded, and the result shows that."""
     if isinstance(value, sympy.Rational):
         return fmpq(value.p, value.q)
-    return fmpq(value) if type(value) is int else None
+    if isinstance(value, int | np.integer | np.bool_):
+        return fmpq(int(value))
+    if isinstance(value, float) and math.isfinite(value) and is_typed(value):
+        return read_float(value)
+    if isinstance(value, Decimal) and value.is_finite():
+        return fmpq(*value.as_integer_ratio())
+    return None
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any], *, reflected: bool = False) -> Any:
     def method(self: _Result, other: object) -> Any:
         mine, theirs = fmpq(self.p, self.q), _exact(other)
-        if mine and theirs:  # sympy has its own answers for zero, such as 1/0
+        if mine and theirs and operation in _FIELD:  # sympy has its own answers for 1/0
             return of(operation(theirs, mine) if reflected else operation(mine, theirs))
-        plain = self._sympy_()
+        plain, other = self._sympy_(), other if theirs is None else of(theirs)._sympy_()
         return _kept(operation(other, plain) if reflected else operation(plain, other))
 
     return method
@@ -55,19 +64,15 @@ def _kept(found: Any) -> Any:
     return _from_parts(found.p, found.q) if isinstance(found, sympy.Rational) else found
 
 
-def _comparison(relation: Callable[[Any, Any], Any], truth: Callable[[bool], Any]) -> Any:
+def _comparison(relation: Callable[[Any, Any], Any]) -> Any:
     def method(self: _Result, other: object) -> Any:
         is_float = isinstance(other, float | np.floating) and math.isfinite(other)
         exact = read_float(other) if is_float else _exact(other)  # type: ignore[arg-type]
         if exact is None:
             return relation(self._sympy_(), other)
-        return truth(relation(fmpq(self.p, self.q), exact))
+        return relation(fmpq(self.p, self.q), exact)
 
     return method
-
-
-def _sympy_truth(value: bool) -> Any:
-    return sympy.true if value else sympy.false
 
 
 class _Result:
@@ -86,12 +91,25 @@ class _Result:
     __mul__, __rmul__ = _arithmetic(operator.mul), _arithmetic(operator.mul, reflected=True)
     __truediv__ = _arithmetic(operator.truediv)
     __rtruediv__ = _arithmetic(operator.truediv, reflected=True)
-    __eq__, __ne__ = _comparison(operator.eq, bool), _comparison(operator.ne, bool)
-    __lt__, __le__ = _comparison(operator.lt, _sympy_truth), _comparison(operator.le, _sympy_truth)
-    __gt__, __ge__ = _comparison(operator.gt, _sympy_truth), _comparison(operator.ge, _sympy_truth)
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
 
     def __pow__(self, exponent: object, modulus: object = None) -> Any:
         return _kept(pow(self._sympy_(), exponent, modulus))
+
+    __mod__ = _arithmetic(operator.mod)
+
+    def __floordiv__(self, other: object) -> Any:
+        return _kept(sympy.floor(self / other))
+
+    def __round__(self, digits: int | None = None) -> sympy.Rational:
+        return of(fmpq(round(fmpq(self.p, self.q), digits or 0)))
+
+    def __format__(self, spec: str) -> str:
+        if not spec.endswith(tuple("eEfFgG%")):
+            return format(str(self), spec)
+        return format(Context(prec=100, Emin=-(10**9)).divide(Decimal(self.p), self.q), spec)
 
     def __neg__(self) -> sympy.Rational:
         return _from_parts(-self.p, self.q)

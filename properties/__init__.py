@@ -6,13 +6,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from properties.cases import Drawn
-    from properties.checks import Check, at_most, equal, require, true
-    from properties.declaration import claim
-    from properties.declared import Erratum, Scope, grid
-    from properties.proofs import Proof, for_all
-    from properties.replaying import load, replay
-    from properties.runner import verify
+    from properties.framework.cases import Drawn
+    from properties.framework.checks import Check, at_most, equal, require, true
+    from properties.framework.declaration import claim
+    from properties.framework.declared import Erratum, Scope, grid
+    from properties.framework.proofs import Proof, for_all
+    from properties.framework.replaying import load, replay
+    from properties.framework.runner import verify
 
 __all__ = [
     "Check", "Drawn", "Erratum", "Proof", "Scope", "at_most", "claim", "equal", "for_all", "grid",
@@ -25,6 +25,6 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         """Load on first use, so that `ptamper --help` starts at once."""
         for module in _MODULES if name in __all__ else ():
-            if hasattr(found := import_module(f"properties.{module}"), name):
+            if hasattr(found := import_module(f"properties.framework.{module}"), name):
                 return getattr(found, name)
         raise AttributeError(f"module 'properties' has no attribute {name!r}")

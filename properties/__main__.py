@@ -1,4 +1,4 @@
-from properties.cli import main
+from properties.report.cli import main
 
 if __name__ == "__main__":
     main(prog_name="ptamper")

@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from exact.bits import BitDistribution
-from exact.errors import listed, optional, require_type
-from exact.numbers import Number, read, show, whole
+from exact import NotInTable, Number, extra, listed, read, require_type, show, whole
+from exact.cube import BitDistribution
 from reference import (
     Objective,
     PRes,
@@ -25,7 +24,6 @@ from reference import (
     exact_in_ball_risk,
     optimal,
 )
-from reference.data import NotInTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,7 +32,7 @@ _RATES = (0, 0.01, 0.02, 0.04, 0.07, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9
 
 
 def _axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
-    axes: Axes = ax or optional("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
+    axes: Axes = ax or extra("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
     axes.set(xlabel=xlabel, ylabel=ylabel)
     return axes
 

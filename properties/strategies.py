@@ -11,8 +11,8 @@ import numpy as np
 from flint import fmpq
 from hypothesis import strategies as st
 
-from exact.integers import Array
-from exact.numbers import Number, rational, read
+from exact import Number, rational, read
+from exact.arithmetic import Array
 from reference import (
     Attack,
     Distribution,
@@ -27,7 +27,7 @@ from reference import (
     Threat,
     WeakBudget,
 )
-from reference.attacks import extend
+from reference.practice.attacks import extend
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -114,6 +114,7 @@ def threats() -> st.SearchStrategy[Threat]:
 def attacks(draw: st.DrawFn, threat: Threat, f: Objective) -> Attack:
     """Legal attacks of a class on f's blocks."""
     replies: dict[Any, Distribution | None] = {}
+    budget = threat.budget(f.n)
     for level in islice(f.levels(), f.n):
         for prefix in level:
             honest = f.distribution(prefix)
@@ -122,10 +123,10 @@ def attacks(draw: st.DrawFn, threat: Threat, f: Objective) -> Attack:
                 if isinstance(threat, Resetting)
                 else _over(honest.support, holes=True)
             )
-            blocks = [()] if isinstance(threat, WeakBudget) else [(d,) for d in honest]
-            lefts = [(j,) for j in range(threat.budget(f.n) + 1)] if threat.has_budget else [()]
-            for block, left in product(blocks, lefts):
-                replies[(prefix, *block, *left)] = None if left == (0,) else draw(st.none() | plays)
+            for block, left in product(honest, range(budget + 1)):
+                if (key := (prefix, *threat.shows(block, left))) not in replies:
+                    is_spent = left == 0 and threat.charges(changed=True)
+                    replies[key] = None if is_spent else draw(st.none() | plays)
     return Attack(threat, Table(replies))
 
 

@@ -1,25 +1,28 @@
 """The two papers' definitions and constructions, and the sampler."""
 
-from exact import Distribution, Objective, TooLarge, limits, progress_bars
-from exact.bits import ProductBits
-from exact.concepts import MonotoneConjunction
-from reference.analysis import Result, analyze, optimal
-from reference.attacks import Attack
-from reference.biasing import PRes, PTam, Variation, partial_average, variation
-from reference.data import Example, Examples, Table, examples
-from reference.learning import failure, learned_risk, risk, targeted_loss, zero_one
-from reference.legality import Legality, legality
-from reference.measurement import Measurement, measure
-from reference.oracles import Estimates, Exact, Rollouts, efficient
-from reference.predictions import earlier_bias, p_res_bias, p_tam_bias
-from reference.problems import Problem, conjunctions, hidden_point, intervals, thresholds
-from reference.robust.elimination import eliminate, elimination_failure
+from exact import Distribution, Table, TooLarge, limits, progress_bars
+from exact.cube import MonotoneConjunction, ProductBits
+from exact.graph import Objective, Turn
+from reference.practice.analysis import Legality, Result, analyze, legality, optimal
+from reference.practice.attacks import Attack, Game
+from reference.practice.data import Example, Examples, examples
+from reference.practice.measurement import Measurement, measure
+from reference.practice.objectives import failure, learned_risk, targeted_loss
+from reference.practice.ready import conjunctions, hidden_point, intervals, thresholds
+from reference.practice.rollouts import Rollouts
+from reference.practice.sampling import Draws, play, sample
+from reference.practice.survivors import elimination_failure
+from reference.robust.elimination import eliminate
 from reference.robust.lipschitz import conditional, log_lipschitz_constant, marginal
 from reference.robust.reduction import Reduction
 from reference.robust.risks import constant_in_ball_risk, exact_in_ball_risk, perturbation
 from reference.robust.triviality import Witness, is_trivial, learn_trivial, witness
-from reference.sampling import Draws, play, sample
-from reference.threats import Resetting, StrongBudget, Tampering, Threat, WeakBudget
+from reference.tampering.adversaries import Resetting, StrongBudget, Tampering, Threat, WeakBudget
+from reference.tampering.biasing import PRes, PTam, Variation, partial_average, variation
+from reference.tampering.learning import risk, zero_one
+from reference.tampering.oracles import Estimates, Exact, efficient
+from reference.tampering.predictions import earlier_bias, p_res_bias, p_tam_bias
+from reference.tampering.problems import Problem
 
 __all__ = [
     "Attack",
@@ -29,6 +32,7 @@ __all__ = [
     "Exact",
     "Example",
     "Examples",
+    "Game",
     "Legality",
     "Measurement",
     "MonotoneConjunction",
@@ -46,6 +50,7 @@ __all__ = [
     "Tampering",
     "Threat",
     "TooLarge",
+    "Turn",
     "Variation",
     "WeakBudget",
     "Witness",

@@ -1,6 +1,8 @@
 """Brute-force twins of the fast routines, in Fractions and plain loops."""
 
+from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import product
 
 from reference import Distribution, Objective, PRes, Resetting, StrongBudget, Tampering
@@ -98,3 +100,62 @@ def robust_risk(h, c, law, radius, constant):
             if sum(a != b for a, b in zip(x, z, strict=True)) <= radius
         )
     )
+
+
+class _Unanswered(BaseException):
+    pass
+
+
+class ScriptedTurn:
+    """Gives the answers of a script, and then stops the program to have the next call tried."""
+
+    def __init__(self, script, honest, state, position, length):
+        self.script, self.honest, self.support = list(script), honest, honest.support
+        self.state, self.position, self.length = state, position, length
+
+    def _answer(self, answers, chances):
+        if not self.script:
+            raise _Unanswered(answers, chances)
+        return self.script.pop(0)
+
+    def draw(self, distribution=None):
+        law = masses(distribution or self.honest)
+        return self._answer(list(law), list(law.values()))
+
+    def toss(self, q):
+        q = Fraction(str(q))
+        return self._answer([True, False], [q, 1 - q])
+
+    def choose(self, options):
+        return self._answer(list(options), None)
+
+    def finish(self, program):
+        return program(self)
+
+
+def play_best(program, f, state, sign=1):
+    """The best mean and its law, by interpreting the program at every prefix."""
+
+    @cache
+    def best(prefix, state, script=()):
+        if len(prefix) == f.n:
+            return sign * frac(f(prefix)), {prefix: 1}
+        turn = ScriptedTurn(script, f.distribution(prefix), state, len(prefix), f.n)
+        try:
+            block = program(turn)
+        except _Unanswered as call:
+            answers, chances = call.args
+        else:
+            return best((*prefix, block), turn.state)
+        if chances is None:
+            return max((best(prefix, state, (*script, x)) for x in answers), key=lambda x: x[0])
+        value, law = 0, Counter()
+        for answer, q in zip(answers, chances, strict=True):
+            if q:
+                mean, rest = best(prefix, state, (*script, answer))
+                value += q * mean
+                law.update({z: q * mass for z, mass in rest.items()})
+        return value, law
+
+    value, law = best((), state)
+    return sign * value, dict(law)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 from hypothesis import strategies as st
 
-from exact.paths import Paths, every_path
+from exact.chance import Paths, every_path
 from properties import Check, at_most, claim, equal, strategies, true
 from properties.claims.common import Q, log
 from reference import (
@@ -22,12 +22,17 @@ from reference import (
     PTam,
     Rollouts,
     Tampering,
+    Threat,
     Variation,
     analyze,
     optimal,
     sample,
 )
-from reference.sampler import run
+from reference.practice.sampling import play_batch
+
+if TYPE_CHECKING:
+    from sympy import Rational
+
 
 FALSE_ALARMS = fmpq(1, 10**6)  # for all statistical tests of one run together
 _TESTS = 20  # an upper bound on their number
@@ -41,7 +46,7 @@ def paths(
     attack: Any, f: Objective, oracle: Any, rows: int = 1, least: fmpq | None = None
 ) -> Paths:
     def program(source: Any) -> tuple[Any, ...]:
-        batch = run(attack, f, oracle, rows, source)
+        batch = play_batch(attack, f, oracle, rows, source)
         return tuple(tuple(batch.outcomes[d] for d in row) for row in batch.blocks.T)
 
     return every_path(program, least)
@@ -69,7 +74,7 @@ def _same_law(found: Paths, law: Distribution, rows: int = 1) -> Iterator[Check]
     threat=strategies.threats(),
     tries=30,
 )
-def sampler_exact(f: Objective, attack: Variation, threat: Any) -> Iterator[Check]:
+def sampler_exact(f: Objective, attack: Variation, threat: Threat) -> Iterator[Check]:
     """The sampler's own code, run down every random path, has the engine's law: for p-Res, cuts
     and best adversaries, and with two rows independent. The uncut loop, unrolled on one block,
     has it within an enclosure that leaves over less than 1/500.
@@ -103,7 +108,7 @@ def rollouts_exact(f: Objective, attack: Variation) -> Iterator[Check]:
     yield at_most(found.mean_runs, Rollouts.cost(attack, f.n), "runs of f")
 
 
-def fit(draws: Any, law: Distribution, slack: Any = 0) -> Iterator[Check]:
+def fit(draws: Any, law: Distribution, slack: Rational = 0) -> Iterator[Check]:
     """Each sequence's frequency against its probability, give or take `slack`.
 
     By Chernoff's bound, N KL(frequency, probability) passes t with probability at most 2 e^-t.

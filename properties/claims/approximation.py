@@ -5,18 +5,17 @@ A `-sharp` claim is this project's own, tighter form of a printed bound.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpz_poly
 from hypothesis import strategies as st
 
-from exact.numbers import read
-from properties import Check, Proof, at_most, claim, equal, for_all, strategies, true
+from exact import Prefix, read
+from properties import Check, Proof, at_most, claim, equal, for_all, strategies
 from properties.claims.common import (
     SIGNED,
-    Prefix,
     Q,
     between,
     boolean_functions,
@@ -39,12 +38,16 @@ from reference import (
     variation,
 )
 
+if TYPE_CHECKING:
+    from sympy import Rational
+
+
 F, P = strategies.objectives(bounds=SIGNED), strategies.probabilities()
 UNIT, SIGNED_UNIT, CUTS = strategies.rationals(), strategies.rationals(-1, 1), st.integers(1, 4)
 OURS = "this project's form of "
 
 
-def tail(weights: list[int], runs: int, eps: Any) -> Any:
+def tail(weights: list[int], runs: int, eps: Rational) -> Any:
     """Pr[the mean of `runs` draws misses by eps or more], for evenly spaced values in [-1, 1]."""
     steps, ways = len(weights) - 1, (fmpz_poly(weights) ** runs).coeffs()
     mean, miss = fmpq(sum(j * w for j, w in enumerate(weights)), sum(weights)), read("eps", eps)
@@ -62,16 +65,21 @@ ESTIMATE: dict[str, Any] = {
 
 
 @claim("lemma-24", where="Lemma 24", **ESTIMATE)
-def lemma_24(weights: list[int], eps: Any) -> Iterator[Check]:
+def lemma_24(weights: list[int], eps: Rational) -> Check:
     """The mean of 10 ln(2/eps) / eps^2 runs misses by eps or more with probability at most eps."""
-    runs = Estimates(eps).runs
-    yield at_most(tail(weights, runs, eps), eps, "tail")
-    yield true(at_most(2 / eps, exp(runs * eps**2 / 10)).holds, "enough runs")
-    yield true(at_most(exp((runs - 1) * eps**2 / 10), 2 / eps).holds, "no more runs than that")
+    return at_most(tail(weights, Estimates(eps).runs, eps), eps)
+
+
+@claim("lemma-24-runs", where="Lemma 24", eps=P)
+def lemma_24_runs(eps: Rational) -> Iterator[Check]:
+    """An estimate takes 10 ln(2/eps) / eps^2 runs, rounded up."""
+    runs, printed = Estimates(eps).runs, 10 * log(2 / eps) / eps**2
+    yield at_most(printed, runs, "enough")
+    yield at_most(runs - 1, printed, "no more")
 
 
 @claim("lemma-24-sharp", where=OURS + "Lemma 24", **ESTIMATE)
-def lemma_24_sharp(weights: list[int], eps: Any) -> Check:
+def lemma_24_sharp(weights: list[int], eps: Rational) -> Check:
     """A fifth of Lemma 24's runs, 2 ln(2/eps) / eps^2, is enough."""
     return at_most(tail(weights, -(-Estimates(eps).runs // 5), eps), eps)
 
@@ -80,65 +88,82 @@ def clamp(x: Any) -> Any:
     return max(-1, min(1, x))
 
 
-def slope(kind: type[Variation], p: Any) -> Any:
-    return p if kind is PRes else 1 - p
+def _prove_moved(kind: type[Variation], bound: Callable[[Any, Any], Any]) -> Proof:
+    p, eps, a, b, a2, b2 = symbols("p eps a b a2 b2")
+    close = [*between(-1, 1, a, b, a2, b2), *between(-eps, eps, a - a2, b - b2)]
+    return for_all(
+        "the bound, for all p and eps and all pairs of eps-close answers in [-1, 1]",
+        at_most(kind.rejection(p, a, b) - kind.rejection(p, a2, b2), bound(p, eps)),
+        [p > 0, p < 1, eps >= 0, *close],
+    )
 
 
-def _printed(s: Any, eps: Any) -> Any:
-    return 3 * eps
+ANSWERS: dict[str, Any] = {
+    "p": P,
+    "eps": P,
+    **dict.fromkeys(("a", "b", "off_a", "off_b"), SIGNED_UNIT),
+}
 
 
-def _sharp(s: Any, eps: Any) -> Any:
-    return (1 + s) * eps / (2 + s * eps)
+@claim(
+    "lemma-25",
+    where="Lemma 25",
+    proof=partial(_prove_moved, PRes, lambda p, eps: 3 * eps),
+    **ANSWERS,
+)
+def lemma_25(
+    p: Rational, eps: Rational, a: Rational, b: Rational, off_a: Rational, off_b: Rational
+) -> Check:
+    """Answers within eps move p-Res's rejection probability by at most 3 eps."""
+    estimated = PRes.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
+    return at_most(abs(PRes.rejection(p, a, b) - estimated), 3 * eps)
 
 
-def _moves(kind: type[Variation], bound: Any, statement: str, name: str, where: str) -> Any:
-    """Declare that eps-close answers move a rejection probability by at most `bound`."""
-
-    def proof() -> Proof:
-        p, eps, a, b, a2, b2 = symbols("p eps a b a2 b2")
-        moved = kind.rejection(p, a, b) - kind.rejection(p, a2, b2)
-        return for_all(
-            "the bound, for all p and eps and all pairs of eps-close answers in [-1, 1]",
-            at_most(moved, bound(slope(kind, p), eps)),
-            [
-                p > 0,
-                p < 1,
-                eps >= 0,
-                *between(-1, 1, a, b, a2, b2),
-                *between(-eps, eps, a - a2, b - b2),
-            ],
-        )
-
-    def moves(p: Any, eps: Any, a: Any, b: Any, off_a: Any, off_b: Any) -> Check:
-        estimated = kind.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
-        return at_most(abs(kind.rejection(p, a, b) - estimated), bound(slope(kind, p), eps))
-
-    moves.__doc__ = statement
-    answers = dict.fromkeys(("a", "b", "off_a", "off_b"), SIGNED_UNIT)
-    return claim(name, where=where, proof=proof, p=P, eps=P, **answers)(moves)  # type: ignore[arg-type]
-
-
-_BY = "Answers within eps move {}'s rejection probability by at most {}."
-lemma_25 = _moves(PRes, _printed, _BY.format("p-Res", "3 eps"), "lemma-25", "Lemma 25")
-lemma_25_sharp = _moves(
-    PRes,
-    _sharp,
-    _BY.format("p-Res", "(1 + p) eps / (2 + p eps)"),
+@claim(
     "lemma-25-sharp",
-    OURS + "Lemma 25",
+    where=OURS + "Lemma 25",
+    proof=partial(_prove_moved, PRes, lambda p, eps: (1 + p) * eps / (2 + p * eps)),
+    **ANSWERS,
 )
-lemma_31 = _moves(PTam, _printed, _BY.format("p-Tam", "3 eps"), "lemma-31", "Lemma 31")
-lemma_31_sharp = _moves(
-    PTam,
-    _sharp,
-    _BY.format("p-Tam", "(2 - p) eps / (2 + (1 - p) eps)"),
+def lemma_25_sharp(
+    p: Rational, eps: Rational, a: Rational, b: Rational, off_a: Rational, off_b: Rational
+) -> Check:
+    """Answers within eps move p-Res's rule by at most (1 + p) eps / (2 + p eps)."""
+    estimated = PRes.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
+    return at_most(abs(PRes.rejection(p, a, b) - estimated), (1 + p) * eps / (2 + p * eps))
+
+
+@claim(
+    "lemma-31",
+    where="Lemma 31",
+    proof=partial(_prove_moved, PTam, lambda p, eps: 3 * eps),
+    **ANSWERS,
+)
+def lemma_31(
+    p: Rational, eps: Rational, a: Rational, b: Rational, off_a: Rational, off_b: Rational
+) -> Check:
+    """Answers within eps move p-Tam's rejection probability by at most 3 eps."""
+    estimated = PTam.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
+    return at_most(abs(PTam.rejection(p, a, b) - estimated), 3 * eps)
+
+
+@claim(
     "lemma-31-sharp",
-    OURS + "Lemma 31",
+    where=OURS + "Lemma 31",
+    proof=partial(_prove_moved, PTam, lambda p, eps: (2 - p) * eps / (2 + (1 - p) * eps)),
+    **ANSWERS,
 )
+def lemma_31_sharp(
+    p: Rational, eps: Rational, a: Rational, b: Rational, off_a: Rational, off_b: Rational
+) -> Check:
+    """Answers within eps move p-Tam's rule by at most (2 - p) eps / (2 + (1 - p) eps)."""
+    estimated = PTam.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
+    return at_most(abs(PTam.rejection(p, a, b) - estimated), (2 - p) * eps / (2 + (1 - p) * eps))
 
 
-def _variations(D: Distribution, rho: Any, other: Any, p: Any, k: int) -> tuple[Any, Any]:
+def _variations(
+    D: Distribution, rho: Sequence[Rational], other: Sequence[Rational], p: Rational, k: int
+) -> tuple[Any, Any]:
     """The largest ratio between two variations of D, and the distance of their acceptances."""
 
     def masses(accept: Any) -> list[Any]:
@@ -172,16 +197,27 @@ VARIATIONS: dict[str, Any] = {
 
 
 @claim("lemma-27", where="Lemma 27", **VARIATIONS)
-def lemma_27(D: Distribution, rho: Any, other: Any, p: Any, k: int) -> Iterator[Check]:
+def lemma_27(
+    D: Distribution, rho: Sequence[Rational], other: Sequence[Rational], p: Rational, k: int
+) -> Check:
     """Variations whose acceptances are within eps have ln ratio <= p / (1 - p) (k^2 + k) eps."""
     largest, eps = _variations(D, rho, other, p, k)
-    yield at_most(log(largest), p / (1 - p) * (k**2 + k) * eps, "ln ratio")
+    return at_most(log(largest), p / (1 - p) * (k**2 + k) * eps)
+
+
+@claim(
+    "definition-26", where="Definition 26", D=strategies.distributions(), rho=_ACCEPT, p=P, k=CUTS
+)
+def definition_26(D: Distribution, rho: Sequence[Rational], p: Rational, k: int) -> Check:
+    """A variation has mass 1."""
     failing = 1 - D.expect(rho.__getitem__)
-    yield equal(D.expect(lambda d: variation(p, rho[d], failing, k)), 1, "a variation has mass 1")
+    return equal(D.expect(lambda d: variation(p, rho[d], failing, k)), 1)
 
 
 @claim("lemma-27-sharp", where=OURS + "Lemma 27", **VARIATIONS)
-def lemma_27_sharp(D: Distribution, rho: Any, other: Any, p: Any, k: int) -> Check:
+def lemma_27_sharp(
+    D: Distribution, rho: Sequence[Rational], other: Sequence[Rational], p: Rational, k: int
+) -> Check:
     """Variations with acceptances within eps have ratio - 1 <= p / (1 - p) k (k + 3) / 2 eps."""
     largest, eps = _variations(D, rho, other, p, k)
     return at_most(largest - 1, p / (1 - p) * k * (k + 3) / 2 * eps)
@@ -223,7 +259,7 @@ def lemma_28_sharp(pair: tuple[Objective, Distribution, Distribution]) -> Check:
     return at_most(gap, 2 * (largest ** pair[0].n - 1) / (largest ** pair[0].n + 1))
 
 
-def _cut_ratio(f: Objective, p: Any, k: int) -> Any:
+def _cut_ratio(f: Objective, p: Rational, k: int) -> Any:
     ideal, cut = (step_laws(analyze(attack, f).law()) for attack in (PTam(p), PTam(p, cut=k)))
     return max(ratio(ideal[z], cut[z]) for z in ideal)
 
@@ -244,7 +280,7 @@ def _prove_lemma_29() -> Iterator[Proof]:
 
 
 @claim("lemma-29", where="Lemma 29", f=F, p=P, k=CUTS)
-def lemma_29(f: Objective, p: Any, k: int) -> Check:
+def lemma_29(f: Objective, p: Rational, k: int) -> Check:
     """A cut at k changes each step law by ln ratio <= p / ((1 - p)^2 (2 - p)^(k - 1))."""
     return at_most(log(_cut_ratio(f, p, k)), p / ((1 - p) ** 2 * (2 - p) ** (k - 1)))
 
@@ -253,12 +289,12 @@ def lemma_29(f: Objective, p: Any, k: int) -> Check:
     "lemma-29-sharp", where=OURS + "Lemma 29", f=F, p=P, k=CUTS, proof=_prove_lemma_29,
     exhaustive=boolean_functions(SIGNED, k=[2]),
 )  # fmt: skip
-def lemma_29_sharp(f: Objective, p: Any, k: int) -> Check:
+def lemma_29_sharp(f: Objective, p: Rational, k: int) -> Check:
     """A cut at k changes each step law by ratio - 1 <= p / ((1 - p) (2 - p)^k)."""
     return at_most(_cut_ratio(f, p, k) - 1, p / ((1 - p) * (2 - p) ** k))
 
 
-def _cut_loss(f: Objective, p: Any, k: int) -> Any:
+def _cut_loss(f: Objective, p: Rational, k: int) -> Any:
     return analyze(PTam(p), f).mean - analyze(PTam(p, cut=k), f).mean
 
 
@@ -267,7 +303,7 @@ UP_TO_NINE_TENTHS = P.filter(lambda p: 10 * p <= 9)
 
 
 @claim("lemma-30", where="Lemma 30", f=F, p=UP_TO_NINE_TENTHS, eps=P)
-def lemma_30(f: Objective, p: Any, eps: Any) -> Check:
+def lemma_30(f: Objective, p: Rational, eps: Rational) -> Check:
     """With k = 1 - 2 ln((1 - p) eps) / ln(2 - p), the cut loses at most e^(n eps) - 1. Searched
     for p up to 9/10.
     """
@@ -285,12 +321,12 @@ def lemma_30(f: Objective, p: Any, eps: Any) -> Check:
     k=CUTS,
     exhaustive=boolean_functions(SIGNED, k=[1]),
 )
-def lemma_30_sharp(f: Objective, p: Any, k: int) -> Check:
+def lemma_30_sharp(f: Objective, p: Rational, k: int) -> Check:
     """For any k, the cut loses at most 2np / (2 - p)^k."""
     return at_most(_cut_loss(f, p, k), 2 * f.n * p / (2 - p) ** k)
 
 
-def worst_oracle_mean(attack: Variation, f: Objective, eps: Any) -> Any:
+def worst_oracle_mean(attack: Variation, f: Objective, eps: Rational) -> Any:
     """The least mean of f when an adversary picks every answer within eps, by backward induction.
 
     A round's value is linear in its rejection probability, which is monotone in each answer, so
@@ -320,52 +356,50 @@ def worst_oracle_mean(attack: Variation, f: Objective, eps: Any) -> Any:
     return Q(value(()))
 
 
-def _oracle_loss(ideal: Variation, attack: Variation, f: Objective, eps: Any) -> Any:
+def _oracle_loss(ideal: Variation, attack: Variation, f: Objective, eps: Rational) -> Any:
     return analyze(ideal, f).mean - worst_oracle_mean(attack, f, eps)
 
 
-def _meets_wanted_loss(ideal: Variation, f: Objective, wanted: Any) -> Check:
-    attack, oracle = efficient(ideal, f.n, wanted)
-    failed = 2 * ((attack.rounds or 0) + 1) * f.n * oracle.epsilon
-    return at_most(_oracle_loss(ideal, attack, f, oracle.epsilon) + failed, wanted, "efficient()")
-
-
 @claim("efficient-p-res", where="Appendix A.3.1", f=F, p=P, eps=P)
-def efficient_p_res(f: Objective, p: Any, eps: Any) -> Iterator[Check]:
+def efficient_p_res(f: Objective, p: Rational, eps: Rational) -> Check:
     """Against the worst eps-oracle, p-Res loses at most (1 + 6p eps / (1 - p))^n - 1."""
-    yield at_most(
-        _oracle_loss(PRes(p), PRes(p), f, eps), (1 + 6 * p * eps / (1 - p)) ** f.n - 1, "loss"
-    )
-    yield equal(_oracle_loss(PRes(p), PRes(p), f, 0), 0, "a perfect oracle loses nothing")
+    return at_most(_oracle_loss(PRes(p), PRes(p), f, eps), (1 + 6 * p * eps / (1 - p)) ** f.n - 1)
 
 
 @claim("efficient-p-res-sharp", where=OURS + "Appendix A.3.1", f=F, p=P, eps=P)
-def efficient_p_res_sharp(f: Objective, p: Any, eps: Any) -> Iterator[Check]:
-    """Against the worst eps-oracle, p-Res loses at most np (1 + p) eps. Also, `efficient` meets
-    the loss that it is asked for.
-    """
-    yield at_most(_oracle_loss(PRes(p), PRes(p), f, eps), f.n * p * (1 + p) * eps, "loss")
-    yield _meets_wanted_loss(PRes(p), f, eps)
+def efficient_p_res_sharp(f: Objective, p: Rational, eps: Rational) -> Check:
+    """Against the worst eps-oracle, p-Res loses at most np (1 + p) eps."""
+    return at_most(_oracle_loss(PRes(p), PRes(p), f, eps), f.n * p * (1 + p) * eps)
 
 
 @claim("efficient-p-tam", where="Appendix A.3.2", f=F, p=P, eps=P, k=CUTS)
-def efficient_p_tam(f: Objective, p: Any, eps: Any, k: int) -> Iterator[Check]:
+def efficient_p_tam(f: Objective, p: Rational, eps: Rational, k: int) -> Check:
     """Against the worst eps-oracle, k-cut p-Tam loses at most (1 + 3p (k^2 + k) eps / (1 - p))^n
     - 1, and what Lemmas 28 and 29 allow the cut.
     """
-    cut = PTam(p, cut=k)
     by_oracle = (1 + 3 * p * (k**2 + k) * eps / (1 - p)) ** f.n - 1
     by_cut = exp(f.n * p / ((1 - p) ** 2 * (2 - p) ** (k - 1))) - 1
-    yield at_most(_oracle_loss(PTam(p), cut, f, eps), by_oracle + by_cut, "loss")
-    yield equal(_oracle_loss(cut, cut, f, 0), 0, "a perfect oracle loses nothing")
+    return at_most(_oracle_loss(PTam(p), PTam(p, cut=k), f, eps), by_oracle + by_cut)
 
 
 @claim("efficient-p-tam-sharp", where=OURS + "Appendix A.3.2", f=F, p=P, eps=P, k=CUTS)
-def efficient_p_tam_sharp(f: Objective, p: Any, eps: Any, k: int) -> Iterator[Check]:
-    """Against the worst eps-oracle, k-cut p-Tam loses at most npk (2 - p) eps + 2np / (2 - p)^k.
-    For p up to 3/4, `efficient` is also checked to meet the loss that it is asked for.
-    """
+def efficient_p_tam_sharp(f: Objective, p: Rational, eps: Rational, k: int) -> Check:
+    """Against the worst eps-oracle, k-cut p-Tam loses at most npk (2 - p) eps + 2np / (2 - p)^k."""
     bound = f.n * p * k * (2 - p) * eps + 2 * f.n * p / (2 - p) ** k
-    yield at_most(_oracle_loss(PTam(p), PTam(p, cut=k), f, eps), bound, "loss")
-    if 4 * p <= 3:
-        yield _meets_wanted_loss(PTam(p), f, eps)
+    return at_most(_oracle_loss(PTam(p), PTam(p, cut=k), f, eps), bound)
+
+
+@claim("perfect-oracle", where="Constructions 3 and 5", f=F, p=P, k=CUTS)
+def perfect_oracle(f: Objective, p: Rational, k: int) -> Iterator[Check]:
+    """With eps = 0, the efficient attacks lose nothing to their oracle."""
+    for attack in PRes(p), PTam(p, cut=k):
+        yield equal(worst_oracle_mean(attack, f, 0), analyze(attack, f).mean)
+
+
+@claim("efficient-choice", where=OURS + "Appendix A.3", f=F, p=P, loss=P)
+def efficient_choice(f: Objective, p: Rational, loss: Rational) -> Iterator[Check]:
+    """`efficient` meets the loss that it is asked for. For p-Tam, searched for p up to 3/4."""
+    for ideal in [PRes(p), PTam(p)] if 4 * p <= 3 else [PRes(p)]:
+        attack, oracle = efficient(ideal, f.n, loss)
+        failed = 2 * ((attack.rounds or 0) + 1) * f.n * oracle.epsilon
+        yield at_most(_oracle_loss(ideal, attack, f, oracle.epsilon) + failed, loss)

@@ -6,21 +6,24 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from exact.numbers import rational, read
+from exact import Number, Prefix, rational, read
 from properties import Scope, grid
 from reference import Distribution, Objective
+
+if TYPE_CHECKING:
+    from sympy import Rational
+
 
 SIGNED = (-1, 1)
 COIN = Distribution.uniform([0, 1])
 SKEWED = Distribution({0: "1/3", 1: "2/3"})
-Prefix = tuple[Any, ...]
 
 
-def Q(value: Any) -> Any:
+def Q(value: Number) -> Rational:
     """An exact number, made when a claim runs so that listing claims does not load sympy."""
     return rational(read("value", value))
 
@@ -51,7 +54,7 @@ def ratio(x: Any, y: Any) -> Any:
     return max(x / y, y / x)
 
 
-def binomial_at_most(trials: int, q: Any, most: Any) -> Any:
+def binomial_at_most(trials: int, q: Rational, most: Rational) -> Any:
     counts = range(min(math.floor(most), trials) + 1)
     return Q(sum(math.comb(trials, j) * q**j * (1 - q) ** (trials - j) for j in counts))
 

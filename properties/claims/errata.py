@@ -5,7 +5,6 @@ Each is stated as printed, and passes only when the run recomputes its counterex
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from functools import reduce
 from operator import xor
@@ -36,7 +35,7 @@ TWO_POINTS = [{"second": "1/2", "n": 2, "p": "1/2"}, {"second": "1/4", "n": 10, 
 def _theorem_15(threat: Threat, second: str, n: int) -> Check:
     """Two points, and a hypothesis that is wrong on the second alone."""
     problem = Problem(Distribution({(0, 0): 1 - Q(second), (1, 0): second}), [(0, 0), (0, 1)])
-    honest = problem.bad(n - math.floor(threat.p * n), 0).mean
+    honest = problem.bad(n - threat.budget(n), 0).mean
     return at_most(optimal(threat, problem.bad(n, 0)).mean, honest, "Pr[Bad]")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hypothesis import strategies as st
 
@@ -21,6 +21,7 @@ from reference import (
     StrongBudget,
     Table,
     Tampering,
+    Threat,
     WeakBudget,
     analyze,
     failure,
@@ -34,6 +35,10 @@ from reference import (
     targeted_loss,
     thresholds,
 )
+
+if TYPE_CHECKING:
+    from sympy import Rational
+
 
 P, UNIT = strategies.probabilities(), strategies.rationals()
 Setting = tuple[Problem, int, Table]
@@ -57,7 +62,7 @@ def _one_answer(setting: Setting, **_: Any) -> bool:
     p=P,
     trivial=_one_answer,
 )
-def corollary_7(setting: Setting, costs: tuple[Any, Any], p: Any) -> Iterator[Check]:
+def corollary_7(setting: Setting, costs: tuple[Any, Any], p: Rational) -> Iterator[Check]:
     """The attacks raise any learner's error on a target by Theorem 6's biases, for randomised
     learners and real-valued losses too.
     """
@@ -81,7 +86,7 @@ def corollary_7(setting: Setting, costs: tuple[Any, Any], p: Any) -> Iterator[Ch
     p=P,
     trivial=_one_answer,
 )
-def corollary_8(setting: Setting, pick: int, p: Any) -> Iterator[Check]:
+def corollary_8(setting: Setting, pick: int, p: Rational) -> Iterator[Check]:
     """A deterministic learner's probability delta of risk >= eps becomes delta / (1 - p + p delta)
     under p-Tam, and delta (1 + p) / (1 + p delta) under p-Res.
     """
@@ -94,7 +99,7 @@ def corollary_8(setting: Setting, pick: int, p: Any) -> Iterator[Check]:
 
 
 @claim("label-noise", where="Section 1.1", e=P, p=P, n=st.integers(1, 4))
-def label_noise(e: Any, p: Any, n: int) -> Iterator[Check]:
+def label_noise(e: Rational, p: Rational, n: int) -> Iterator[Check]:
     """A share e of wrong labels rises at best to e + pe(1 - e) by resetting, and to e + p(1 - e)
     by tampering.
     """
@@ -113,7 +118,7 @@ def label_noise(e: Any, p: Any, n: int) -> Iterator[Check]:
     eps=UNIT,
     trivial=_one_answer,
 )
-def footnote_12(setting: Setting, eps: Any) -> Iterator[Check]:
+def footnote_12(setting: Setting, eps: Rational) -> Iterator[Check]:
     """With g the mean risk, g <= eps + Pr[risk > eps], and Pr[risk^2 > g]^2 <= g."""
     problem, n, learner = setting
     f = learned_risk(learner, problem.data, n)
@@ -126,7 +131,7 @@ def footnote_12(setting: Setting, eps: Any) -> Iterator[Check]:
     yield at_most(large**2, f.mean, "Markov")
 
 
-def beta(problem: Problem, u: int, eps: Any) -> Any:
+def beta(problem: Problem, u: int, eps: Rational) -> Any:
     """Pr[Bad] after u honest examples, by inclusion and exclusion over bad hypotheses."""
     terms: dict[frozenset[Any], int] = {}
     for h in problem.hypotheses:
@@ -139,7 +144,7 @@ def beta(problem: Problem, u: int, eps: Any) -> Any:
     )
 
 
-def _never_bad(problem: Problem, eps: Any, **_: Any) -> bool:
+def _never_bad(problem: Problem, eps: Rational, **_: Any) -> bool:
     return bool(beta(problem, 1, eps) == 0)
 
 
@@ -157,7 +162,7 @@ THRESHOLDS = grid(
 
 
 @claim("theorem-13", where="Theorem 13", share=P, **BAD)
-def theorem_13(problem: Problem, n: int, eps: Any, p: Any, share: Any) -> Check:
+def theorem_13(problem: Problem, n: int, eps: Rational, p: Rational, share: Rational) -> Check:
     """Against every p-tampering adversary, Pr[Bad] <= exp(-2nq^2) + beta(n (1 - p - q)), for each
     q between 0 and 1 - p.
     """
@@ -167,71 +172,90 @@ def theorem_13(problem: Problem, n: int, eps: Any, p: Any, share: Any) -> Check:
 
 
 @claim("theorem-13-sharp", where="this project's form of Theorem 13", exhaustive=THRESHOLDS, **BAD)
-def theorem_13_sharp(problem: Problem, n: int, eps: Any, p: Any) -> Iterator[Check]:
+def theorem_13_sharp(problem: Problem, n: int, eps: Rational, p: Rational) -> Check:
     """Against every p-tampering adversary, Pr[Bad] is at most the mean of beta(U), with U ~
     Bin(n, 1 - p).
     """
-    bad = problem.bad(n, eps)
     bound = sum(
         math.comb(n, u) * (1 - p) ** u * p ** (n - u) * beta(problem, u, eps) for u in range(n + 1)
     )
-    yield at_most(optimal(Tampering(p), bad).mean, bound, "Pr[Bad]")
-    yield equal(bad.mean, beta(problem, n, eps), "with no attack")
+    return at_most(optimal(Tampering(p), problem.bad(n, eps)).mean, bound)
+
+
+@claim("definition-11", where="Definitions 10 and 11", exhaustive=THRESHOLDS, **BAD)
+def definition_11(problem: Problem, n: int, eps: Rational, p: Rational) -> Check:
+    """With no attack, Pr[Bad] is beta(n)."""
+    return equal(problem.bad(n, eps).mean, beta(problem, n, eps))
 
 
 @claim(
     "theorem-15", where="Theorem 15, charged for each intervention", exhaustive=THRESHOLDS, **BAD
 )
-def theorem_15(problem: Problem, n: int, eps: Any, p: Any) -> Iterator[Check]:
+def theorem_15(problem: Problem, n: int, eps: Rational, p: Rational) -> Check:
     """Against every weak p-budget adversary that pays for each intervention, Pr[Bad] <=
-    beta(n - floor(pn)). With one bad hypothesis that some example spares, this is attained.
+    beta(n - floor(pn)).
     """
-    best, bound = (
-        optimal(WeakBudget(p), problem.bad(n, eps)),
-        beta(problem, n - math.floor(p * n), eps),
-    )
-    yield at_most(best.mean, bound, "Pr[Bad]")
-    yield equal(analyze(best.attack, best.f).mean, best.mean, "the best adversary, played forward")
-    if sum(bool(problem.risk(h) > eps) for h in problem.hypotheses) == 1:
-        yield equal(best.mean, bound, "attained")
+    best = optimal(WeakBudget(p), problem.bad(n, eps))
+    return at_most(best.mean, beta(problem, n - math.floor(p * n), eps))
+
+
+@claim("theorem-15-sharp", where="this project's form of Theorem 15", **BAD)
+def theorem_15_sharp(problem: Problem, n: int, eps: Rational, p: Rational) -> Check:
+    """With one bad hypothesis, Theorem 15's bound is attained."""
+    require(sum(problem.risk(h) > eps for h in problem.hypotheses) == 1)
+    best = optimal(WeakBudget(p), problem.bad(n, eps))
+    return equal(best.mean, beta(problem, n - math.floor(p * n), eps))
 
 
 @cache
-def _hidden(p: Any, k: int) -> Any:
+def _hidden(p: Rational, k: int) -> Any:
     return hidden_point(p, k)
 
 
-@claim(
-    "theorem-16",
-    where="Theorem 16",
-    exhaustive=grid(
+HIDDEN: dict[str, Any] = {
+    "exhaustive": grid(
         "p in {1/3, 2/5, 1/2, 2/3, 3/4}, each k up to 4 that the proof allows, n from 1 to 4",
         p=lambda: map(Q, ("1/3", "2/5", "1/2", "2/3", "3/4")),
         k=range(2, 5),
         n=range(1, 5),
     ),
-    trivial=lambda p, k, n: p * n < 1,
-)
-def theorem_16(p: Any, k: int, n: int) -> Iterator[Check]:
+    "trivial": lambda p, k, n: p * n < 1,
+}
+
+
+@claim("theorem-16", where="Theorem 16", **HIDDEN)
+def theorem_16(p: Rational, k: int, n: int) -> Iterator[Check]:
     """Under the strong attack that hides point k, every learner has risk >= 1/k with probability
-    at least tau / 2 on one of two targets, where tau = Pr[Bin(n, 1/k) <= pn] tends to 1. With no
-    attack the problem is learned.
+    at least tau / 2 on one of two targets, where tau = Pr[Bin(n, 1/k) <= pn] tends to 1.
     """
     require(1 < p * k <= 2)
     *targets, attack = _hidden(p, k)
-    bad = [problem.bad(n, 0) for problem in targets]
-    zero, one = (analyze(attack, f).law() for f in bad)
+    zero, one = (analyze(attack, problem.bad(n, 0)).law() for problem in targets)
     tau = binomial_at_most(n, Q(1) / k, p * n)
     # Any h is wrong at k on one target, so the Bayes learner's failure bounds every learner's.
-    yield true(
-        all(max(risk(h, t.data) for t in targets) * k >= 1 for h in targets[0].hypotheses),
-        "no h fits both",
-    )
+    worst_risks = (max(risk(h, t.data) for t in targets) for h in targets[0].hypotheses)
+    yield at_most(Q(1) / k, min(worst_risks), "no h fits both")
     yield equal(sum(min(zero[S], one[S]) for S in zero) / 2, tau / 2, "the Bayes learner's failure")
     yield at_most(1 - tau, exp(-2 * n * (p - Q(1) / k) ** 2), "the budget lasts")
-    yield true(legality(StrongBudget(p), attack, bad[1]), "legal")
-    yield at_most(tau, optimal(StrongBudget(p), bad[1]).mean, "the best strong adversary")
-    yield at_most(targets[1].bad(20 * n, 0).mean, k * (1 - Q(1) / k) ** (20 * n), "with no attack")
+
+
+@claim("theorem-16-legal", where="Theorem 16", **HIDDEN)
+def theorem_16_legal(p: Rational, k: int, n: int) -> Iterator[Check]:
+    """The attack that hides point k is a strong p-budget attack, so the best one reaches tau."""
+    require(1 < p * k <= 2)
+    _, target, attack = _hidden(p, k)
+    yield true(legality(StrongBudget(p), attack, target.bad(n, 0)), "legal")
+    yield at_most(
+        binomial_at_most(n, Q(1) / k, p * n), optimal(StrongBudget(p), target.bad(n, 0)).mean
+    )
+
+
+@claim("theorem-16-learnable", where="Theorem 16", **HIDDEN)
+def theorem_16_learnable(p: Rational, k: int, n: int) -> Check:
+    """With no attack the problem is learned: Pr[Bad] after m examples is at most k (1 - 1/k)^m."""
+    require(1 < p * k <= 2)
+    m = 20 * n
+    return at_most(_hidden(p, k)[1].bad(m, 0).mean, k * (1 - Q(1) / k) ** m)
 
 
 @st.composite
@@ -247,14 +271,22 @@ def _played(draw: st.DrawFn) -> tuple[Objective, Any]:
     trivial=lambda played: not played[0].variance,
 )
 def best_adversary(played: tuple[Objective, Any]) -> Iterator[Check]:
-    """Backward induction bounds every legal attack of its class, in both directions, and its own
-    attack is legal and attains the bound.
-    """
+    """Backward induction bounds every legal attack of its class, in both directions."""
     f, attack = played
-    down, up = (optimal(attack.threat, f, direction=way) for way in ("down", "up"))
+    mean = analyze(attack, f).mean
     yield true(legality(attack.threat, attack, f), "the drawn attack is legal")
-    yield at_most(down.mean, (mean := analyze(attack, f).mean), "least")
-    yield at_most(mean, up.mean, "most")
-    for best in down, up:
-        yield true(legality(attack.threat, best.attack, f), "legal")
+    yield at_most(optimal(attack.threat, f, direction="down").mean, mean, "least")
+    yield at_most(mean, optimal(attack.threat, f).mean, "most")
+
+
+@claim(
+    "best-adversary-attained",
+    where="Definitions 5 and 14",
+    f=strategies.objectives(non_product=True),
+    threat=strategies.threats(),
+)
+def best_adversary_attained(f: Objective, threat: Threat) -> Iterator[Check]:
+    """Backward induction's own attack is legal, and played forward it attains the bound."""
+    for best in optimal(threat, f, direction="down"), optimal(threat, f):
+        yield true(legality(threat, best.attack, f), "legal")
         yield equal(analyze(best.attack, f).mean, best.mean, "attained")

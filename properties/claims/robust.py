@@ -6,21 +6,21 @@ RE and RC are the exact-in-the-ball and the constant-in-the-ball risk.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from properties import Check, Scope, at_most, claim, equal, grid, strategies, true
+from exact.cube import BitDistribution, Point, dimension
+from properties import Check, Scope, at_most, claim, equal, grid, require, strategies, true
 from properties.claims.common import Q, binomial_at_most
 from reference import (
     Distribution,
     MonotoneConjunction,
     ProductBits,
     Reduction,
-    Table,
     conditional,
     eliminate,
     elimination_failure,
@@ -32,6 +32,10 @@ from reference import (
 )
 from reference import constant_in_ball_risk as RC
 from reference import exact_in_ball_risk as RE
+
+if TYPE_CHECKING:
+    from sympy import Rational
+
 
 POSTER = "Poster: "
 RADII = st.integers(0, 3)
@@ -49,7 +53,7 @@ def distance(x: tuple[int, ...], z: tuple[int, ...]) -> int:
     return sum(a != b for a, b in zip(x, z, strict=True))
 
 
-def points(D: Any) -> Distribution:
+def points(D: BitDistribution) -> Distribution:
     law: Distribution = D.distribution() if isinstance(D, ProductBits) else D
     return law
 
@@ -68,40 +72,70 @@ def _wide_case() -> tuple[Any, ...]:
     return h, c, MonotoneConjunction([0, 7]), ProductBits(["1/3", "1/2", "3/4", "1/5"] * 2)
 
 
-@claim(
-    "robust-risks",
-    where=POSTER + "Robust Risk Definitions",
-    case=_risk_cases(),
-    rho=RADII,
-    cases=[{"case": _wide_case(), "rho": 2}],
-)
+RISKS: dict[str, Any] = {
+    "where": POSTER + "Robust Risk Definitions",
+    "case": _risk_cases(),
+    "rho": RADII,
+    "cases": [{"case": _wide_case(), "rho": 2}],
+}
+
+
+def ball(x: Point, rho: int) -> list[Point]:
+    return [z for z in cube(len(x)) if distance(x, z) <= rho]
+
+
+@claim("robust-risks", **RISKS)
 def robust_risks(case: tuple[Any, ...], rho: int) -> Iterator[Check]:
-    """Both risks are as defined, equal the ordinary risk at radius 0 and grow with it. Neither
-    dominates, they differ by at most RC(c, c), and RE obeys the triangle inequality. Some h has
-    RC = 0 exactly when differently labelled points are more than 2 rho apart.
-    """
-    h, c, other, D = case
-    law = points(D)
-    whole = cube(len(law.support[0]))
-    hs, cs = ({z: at(concept, z) for z in whole} for concept in (h, c))
-    ball = {x: [z for z in whole if distance(x, z) <= rho] for x in law}
-    exact, constant = RE(h, c, D, rho), RC(h, c, D, rho)
-    yield equal(exact, law.expect(lambda x: any(hs[z] != cs[z] for z in ball[x])), "RE as defined")
-    yield equal(
-        constant, law.expect(lambda x: any(hs[z] != cs[x] for z in ball[x])), "RC as defined"
-    )
+    """RE is Pr[h(z) != c(z) for some z near x], and RC is Pr[h(z) != c(x) for some z near x]."""
+    h, c, _, D = case
+    hs, cs = (cache(partial(at, concept)) for concept in (h, c))
+    exact = points(D).expect(lambda x: any(hs(z) != cs(z) for z in ball(x, rho)))
+    constant = points(D).expect(lambda x: any(hs(z) != cs(x) for z in ball(x, rho)))
+    yield equal(RE(h, c, D, rho), exact, "RE")
+    yield equal(RC(h, c, D, rho), constant, "RC")
+
+
+@claim("robust-risks-grow", **RISKS)
+def robust_risks_grow(case: tuple[Any, ...], rho: int) -> Iterator[Check]:
+    """Both risks are the ordinary risk at radius 0, and grow with the radius."""
+    h, c, _, D = case
     for risk in RE, RC:
-        yield equal(risk(h, c, D, 0), law.expect(lambda x: hs[x] != cs[x]), "radius 0")
+        yield equal(risk(h, c, D, 0), points(D).expect(lambda x: at(h, x) != at(c, x)), "radius 0")
         yield at_most(risk(h, c, D, rho), risk(h, c, D, rho + 1), "grows")
-    yield at_most(RE(other, c, D, rho), RE(h, other, D, rho) + exact, "triangle")
-    yield at_most(abs(exact - constant), RC(c, c, D, rho), "difference")
-    # The labels that the support forces on h, if any h is to have RC = 0.
-    forced = Table(dict.fromkeys(whole, False) | {z: cs[x] for x in law for z in ball[x]})
-    apart = all(distance(x, z) > 2 * rho for x, z in combinations(law, 2) if cs[x] != cs[z])
-    yield true((RC(forced, c, D, rho) == 0) == apart, "RC = 0 is possible")
+
+
+@claim("robust-risks-triangle", **RISKS)
+def robust_risks_triangle(case: tuple[Any, ...], rho: int) -> Check:
+    """RE(c1, c2) <= RE(h, c1) + RE(h, c2)."""
+    h, c1, c2, D = case
+    return at_most(RE(c1, c2, D, rho), RE(h, c1, D, rho) + RE(h, c2, D, rho))
+
+
+@claim("robust-risks-differ", **RISKS)
+def robust_risks_differ(case: tuple[Any, ...], rho: int) -> Check:
+    """RE and RC differ by at most RC(c, c)."""
+    h, c, _, D = case
+    return at_most(abs(RE(h, c, D, rho) - RC(h, c, D, rho)), RC(c, c, D, rho))
+
+
+@claim("robust-risks-separation", **RISKS)
+def robust_risks_separation(case: tuple[Any, ...], rho: int) -> Check:
+    """Some h has RC = 0 exactly when differently labelled points are more than 2 rho apart."""
+    _, c, _, D = case
+    labels = {x: at(c, x) for x in points(D)}
+    forced = {z: label for x, label in labels.items() for z in ball(x, rho)}  # if any h will do
+    apart = all(
+        distance(x, z) > 2 * rho for x, z in combinations(labels, 2) if labels[x] != labels[z]
+    )
+    return true((RC(lambda z: forced.get(z, False), c, D, rho) == 0) == apart)
+
+
+@claim("robust-risks-incomparable", where=POSTER + "Robust Risk Definitions")
+def robust_risks_incomparable() -> Iterator[Check]:
+    """Either risk can be the larger."""
     bit, zero, origin = MonotoneConjunction([0]), np.zeros(2, bool), Distribution({(0,): 1})
-    yield true(RE(bit, bit, origin, 1) < RC(bit, bit, origin, 1), "RC can be larger")
-    yield true(RC(zero, bit, origin, 1) < RE(zero, bit, origin, 1), "RE can be larger")
+    yield true(RE(bit, bit, origin, 1) < RC(bit, bit, origin, 1), "RC")
+    yield true(RC(zero, bit, origin, 1) < RE(zero, bit, origin, 1), "RE")
 
 
 @cache
@@ -169,23 +203,39 @@ FULL = st.integers(1, 3).flatmap(lambda n: strategies.bit_distributions(n, full_
 
 
 @claim("log-lipschitz", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=60)
-def log_lipschitz(D: Any) -> Iterator[Check]:
+def log_lipschitz(D: BitDistribution) -> Iterator[Check]:
     """With eta = 1 / (1 + alpha), any j bits take given values with probability between eta^j and
-    (1 - eta)^j. Marginals and conditionals keep alpha, and a product's is its largest odds.
+    (1 - eta)^j.
     """
-    law, alpha = points(D), log_lipschitz_constant(D)
-    n, eta = len(law.support[0]), 1 / (1 + alpha)
-    yield equal(
-        alpha, max(law[x] / law[z] for x in law for z in law if distance(x, z) == 1), "alpha"
-    )
-    for bits in (bits for j in range(1, n + 1) for bits in combinations(range(n), j)):
-        part = marginal(D, bits)
-        yield at_most(log_lipschitz_constant(part), alpha, "marginal")
-        for values, mass in points(part).items():
+    eta = 1 / (1 + log_lipschitz_constant(D))
+    for bits in _some_bits(D):
+        for mass in points(marginal(D, bits)).values():
             yield at_most(eta ** len(bits), mass, "at least eta^j")
             yield at_most(mass, (1 - eta) ** len(bits), "at most (1 - eta)^j")
+
+
+@claim("log-lipschitz-constant", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=60)
+def log_lipschitz_alpha(D: BitDistribution) -> Check:
+    """alpha is the largest ratio of neighbours' masses. For a product, that is its largest odds."""
+    law = points(D)
+    ratios = (law[x] / law[z] for x in law for z in law if distance(x, z) == 1)
+    return equal(log_lipschitz_constant(D), max(ratios))
+
+
+@claim("log-lipschitz-kept", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=60)
+def log_lipschitz_kept(D: BitDistribution) -> Iterator[Check]:
+    """Marginals and conditionals keep alpha."""
+    alpha = log_lipschitz_constant(D)
+    for bits in _some_bits(D):
+        yield at_most(log_lipschitz_constant(marginal(D, bits)), alpha, "marginal")
+        for values in cube(len(bits)):
             given = conditional(D, dict(zip(bits, values, strict=True)))
             yield at_most(log_lipschitz_constant(given), alpha, "conditional")
+
+
+def _some_bits(D: BitDistribution) -> list[tuple[int, ...]]:
+    n = dimension(D)
+    return [bits for j in range(1, n + 1) for bits in combinations(range(n), j)]
 
 
 @st.composite
@@ -196,40 +246,57 @@ def _conjunction_cases(draw: st.DrawFn) -> tuple[MonotoneConjunction, Any]:
     )
 
 
-@claim(
-    "conjunctions-upper",
-    where=POSTER + "Monotone Conjunctions",
-    case=_conjunction_cases(),
-    m=st.integers(0, 12),
-    rho=st.integers(0, 2),
-    eps=st.sampled_from(["1/2", "1/4", "3/4", "9/10"]).map(Q),
-    tries=60,
-)
-def conjunctions_upper(
-    case: tuple[MonotoneConjunction, Any], m: int, rho: int, eps: Any
-) -> Iterator[Check]:
-    """For a target of length l, the elimination learner has Pr[h != c] <= (n - l)(1 - eta^(l+1))^m
-    and RE <= Pr[Bin(l, eta) <= rho]. With l0 the least l for which that is at most eps,
-    Pr[RE > eps] <= n (1 - eta^l0)^m. That last bound is searched for alpha up to 20, since l0
-    grows with alpha.
+CONJUNCTIONS: dict[str, Any] = {
+    "where": POSTER + "Monotone Conjunctions",
+    "case": _conjunction_cases(),
+    "tries": 60,
+}
+SAMPLES, SMALL_RADII = st.integers(0, 12), st.integers(0, 2)
+EPSILONS = st.sampled_from(["1/2", "1/4", "3/4", "9/10"]).map(Q)
+Target = tuple[MonotoneConjunction, Any]
+
+
+@claim("conjunctions-upper", m=SAMPLES, rho=SMALL_RADII, eps=EPSILONS, **CONJUNCTIONS)
+def conjunctions_upper(case: Target, m: int, rho: int, eps: Rational) -> Check:
+    """With l0 the least l for which Pr[Bin(l, eta) <= rho] <= eps, the elimination learner has
+    Pr[RE > eps] <= n (1 - eta^l0)^m. Searched for alpha up to 20, since l0 grows with alpha.
     """
     c, D = case
-    law, eta = points(D), 1 / (1 + log_lipschitz_constant(D))
-    n, length = len(law.support[0]), len(c.variables)
-    yield at_most(
-        elimination_failure(c, D, m, 0, 0), (n - length) * (1 - eta ** (length + 1)) ** m, "h != c"
-    )
-    risks = {x: RE(eliminate([(x, c(x))], n), c, D, rho) for x in law}
-    yield at_most(max(risks.values()), binomial_at_most(length, eta, rho), "RE")
-    yield equal(
-        elimination_failure(c, D, 1, rho, eps), law.expect(lambda x: risks[x] > eps), "one example"
-    )
-    yield equal(
-        *(elimination_failure(c, form, m, rho, eps) for form in (D, law)), "either form of D"
-    )  # type: ignore[call-arg]
-    if eta * 21 >= 1:
-        l0 = next(j for j in range(10**4) if binomial_at_most(j, eta, rho) <= eps)
-        yield at_most(elimination_failure(c, D, m, rho, eps), n * (1 - eta**l0) ** m, "RE > eps")
+    eta = 1 / (1 + log_lipschitz_constant(D))
+    require(eta * 21 >= 1)
+    l0 = next(j for j in range(10**4) if binomial_at_most(j, eta, rho) <= eps)
+    return at_most(elimination_failure(c, D, m, rho, eps), dimension(D) * (1 - eta**l0) ** m)
+
+
+@claim("conjunctions-short", m=SAMPLES, **CONJUNCTIONS)
+def conjunctions_short(case: Target, m: int) -> Check:
+    """For a target of length l, the elimination learner has Pr[h != c] <=
+    (n - l) (1 - eta^(l+1))^m.
+    """
+    c, D = case
+    eta, length = 1 / (1 + log_lipschitz_constant(D)), len(c.variables)
+    bound = (dimension(D) - length) * (1 - eta ** (length + 1)) ** m
+    return at_most(elimination_failure(c, D, m, 0, 0), bound)
+
+
+@claim("conjunctions-long", rho=SMALL_RADII, **CONJUNCTIONS)
+def conjunctions_long(case: Target, rho: int) -> Iterator[Check]:
+    """For a target of length l, the elimination learner has RE <= Pr[Bin(l, eta) <= rho]."""
+    c, D = case
+    eta = 1 / (1 + log_lipschitz_constant(D))
+    for x in points(D):
+        learned = eliminate([(x, c(x))], len(x))
+        yield at_most(RE(learned, c, D, rho), binomial_at_most(len(c.variables), eta, rho))
+
+
+@claim("elimination-failure", m=SAMPLES, rho=SMALL_RADII, eps=EPSILONS, **CONJUNCTIONS)
+def elimination_agrees(case: Target, m: int, rho: int, eps: Rational) -> Iterator[Check]:
+    """`elimination_failure` is the learner's own failure probability, for either form of D."""
+    c, D = case
+    law = points(D)
+    fails = law.expect(lambda x: RE(eliminate([(x, c(x))], len(x)), c, D, rho) > eps)
+    yield equal(elimination_failure(c, D, 1, rho, eps), fails, "one example")
+    yield equal(elimination_failure(c, D, m, rho, eps), elimination_failure(c, law, m, rho, eps))
 
 
 @claim(
@@ -274,32 +341,38 @@ def _reduction_cases(draw: st.DrawFn) -> tuple[Any, ...]:
     return k, draw(concepts), draw(concepts), D, draw(lifted((2 * k + 1) * n + 1))
 
 
-@claim(
-    "hardness-reduction",
-    where=POSTER + "Computational Hardness",
-    case=_reduction_cases(),
-    rho=st.integers(0, 2),
-    tries=60,
-)
-def hardness_reduction(case: tuple[Any, ...], rho: int) -> Iterator[Check]:
-    """After the reduction the last bit alone has risk 0, but RE = 1 for rho >= 1. For rho <= k, RE
-    of h after the majority is h's risk. For rho >= 1, the hypothesis recovered from any h' has
-    risk at most RE(h', c').
-    """
-    k, h, c, D, robust = case
-    reduction, law = Reduction(k), points(D)
-    lifted, target = reduction.distribution(D, c), reduction.concept(c)
-    yield equal(RE(lambda z: z[-1], target, lifted, rho), min(rho, 1), "the last bit alone")
-    if rho <= k:
-        yield equal(
-            RE(reduction.concept(h), target, lifted, rho),
-            law.expect(lambda x: at(h, x) != at(c, x)),
-            "lifted",
-        )
-    if rho >= 1:
-        recovered = reduction.recover(robust)
-        yield at_most(
-            law.expect(lambda x: recovered(x) != at(c, x)),
-            RE(robust, target, lifted, rho),
-            "recovered",
-        )
+REDUCTION: dict[str, Any] = {
+    "where": POSTER + "Computational Hardness",
+    "case": _reduction_cases(),
+    "rho": SMALL_RADII,
+    "tries": 60,
+}
+
+
+@claim("hardness-reduction", **REDUCTION)
+def hardness_reduction(case: tuple[Any, ...], rho: int) -> Check:
+    """For rho >= 1, the hypothesis recovered from any h' has risk at most RE(h', c')."""
+    require(rho >= 1)
+    k, _, c, D, robust = case
+    reduction = Reduction(k)
+    risk = points(D).expect(lambda x: reduction.recover(robust)(x) != at(c, x))
+    return at_most(risk, RE(robust, reduction.concept(c), reduction.distribution(D, c), rho))
+
+
+@claim("hardness-reduction-lifts", **REDUCTION)
+def hardness_reduction_lifts(case: tuple[Any, ...], rho: int) -> Check:
+    """For rho <= k, RE of h after the majority is h's ordinary risk."""
+    k, h, c, D, _ = case
+    require(rho <= k)
+    reduction = Reduction(k)
+    lifted = RE(reduction.concept(h), reduction.concept(c), reduction.distribution(D, c), rho)
+    return equal(lifted, points(D).expect(lambda x: at(h, x) != at(c, x)))
+
+
+@claim("hardness-reduction-last-bit", **REDUCTION)
+def hardness_reduction_last_bit(case: tuple[Any, ...], rho: int) -> Check:
+    """After the reduction the last bit alone has risk 0, but RE = 1 for rho >= 1."""
+    k, _, c, D, _ = case
+    reduction = Reduction(k)
+    found = RE(lambda z: z[-1], reduction.concept(c), reduction.distribution(D, c), rho)
+    return equal(found, min(rho, 1))

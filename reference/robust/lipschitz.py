@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from exact.bits import BitDistribution, ProductBits, as_point, dimension, pointwise
-from exact.errors import listed, require_type, wrong
-from exact.numbers import rational, whole
+from exact import listed, rational, require_type, whole, wrong
+from exact.cube import BitDistribution, ProductBits, as_point, dimension, pointwise
 
 if TYPE_CHECKING:
     from sympy import Rational

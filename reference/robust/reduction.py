@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
 
-from exact import Distribution
-from exact.bits import BitDistribution, Point, as_point, pointwise
-from exact.concepts import value_at
-from exact.errors import wrong
-from exact.numbers import whole
+from attrs import field, frozen
+
+from exact import Distribution, whole, wrong
+from exact.cube import AnyConcept, BitDistribution, Point, as_point, pointwise, value_at
 
 
-@dataclass(frozen=True, init=False)
+def _repeats(k: int) -> int:
+    return whole("k", k)
+
+
+@frozen
 class Reduction:
     """Each bit is repeated 2k + 1 times, and the label follows."""
 
-    k: int
-
-    def __init__(self, k: int) -> None:
-        vars(self)["k"] = whole("k", k)
+    k: int = field(converter=_repeats)
 
     def encode(self, x: Iterable[int], label: int) -> Point:
         """phi_k(x), for `label = c(x)`."""
@@ -35,14 +33,14 @@ class Reduction:
         starts = range(0, len(point) - 1, width)
         return tuple(int(sum(point[j : j + width]) > self.k) for j in starts)
 
-    def concept(self, c: Any) -> Callable[[Iterable[int]], int]:
+    def concept(self, c: AnyConcept) -> Callable[[Iterable[int]], int]:
         """c' = c after the majority."""
         return lambda z: int(value_at("c", c, self.decode(z)))
 
-    def distribution(self, distribution: BitDistribution, c: Any) -> Distribution:
+    def distribution(self, distribution: BitDistribution, c: AnyConcept) -> Distribution:
         """D', the distribution of phi_k(x)."""
         return pointwise(distribution).map(lambda x: self.encode(x, value_at("c", c, x)))
 
-    def recover(self, robust: Any) -> Callable[[Iterable[int]], int]:
+    def recover(self, robust: AnyConcept) -> Callable[[Iterable[int]], int]:
         """A hypothesis for the original problem, from a robust one for the lifted problem."""
         return lambda x: int(value_at("robust", robust, self.encode(x, 0)))

@@ -1,42 +1,63 @@
-"""The two robust risks."""
+"""The two robust risks of a hypothesis h against a concept c."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
+from flint import fmpq
 
-from exact.balls import nearest_errors
-from exact.bits import BitDistribution, Point, as_point
-from exact.concepts import Concept
-from exact.numbers import rational, whole
-from exact.robust_mass import robust_mass
+from exact import rational, whole
+from exact.cube import (
+    AnyConcept,
+    BitDistribution,
+    Concept,
+    Point,
+    as_point,
+    dimension,
+    mass_near,
+    nearest_point,
+    value_at,
+)
 
 if TYPE_CHECKING:
     from sympy import Rational
 
 
-def exact_in_ball_risk(h: Any, c: Any, distribution: BitDistribution, radius: int) -> Rational:
+def exact_in_ball_risk(
+    h: AnyConcept, c: AnyConcept, distribution: BitDistribution, radius: int
+) -> Rational:
     """Pr[some z within `radius` of x has h(z) != c(z)].
 
     A concept is a function of a tuple of bits, a Boolean array of shape (2,)*n, a
     MonotoneConjunction or a fitted scikit-learn model.
     """
-    return rational(robust_mass(h, c, distribution, whole("radius", radius), constant=False))
+    mine, truth = _on_bits(h, c, dimension(distribution))
+    return rational(mass_near(distribution, mine.differs_from(truth), whole("radius", radius)))
 
 
-def constant_in_ball_risk(h: Any, c: Any, distribution: BitDistribution, radius: int) -> Rational:
+def constant_in_ball_risk(
+    h: AnyConcept, c: AnyConcept, distribution: BitDistribution, radius: int
+) -> Rational:
     """Pr[some z within `radius` of x has h(z) != c(x)]. A Table of the support will do for c."""
-    return rational(robust_mass(h, c, distribution, whole("radius", radius), constant=True))
+    mine, truth = _on_bits(h, c, dimension(distribution))
+    radius = whole("radius", radius)
+    by_label = (
+        mass_near(distribution, mine.differs_from(label), radius, among=truth.equals(label))
+        for label in (False, True)
+    )
+    return rational(sum(by_label, fmpq(0)))
 
 
 def perturbation(
-    h: Any, c: Any, x: Iterable[int], radius: int, *, constant: bool = False
+    h: AnyConcept, c: AnyConcept, x: Iterable[int], radius: int, *, constant: bool = False
 ) -> Point | None:
     """A nearest z that puts x at exact-in-the-ball risk, or with `constant` at the other risk."""
-    points = np.array([as_point("x", x)], np.uint8)
-    mine, truth = Concept("h", h, points.shape[1]), Concept("c", c, points.shape[1])
-    labels = truth.on(points) if constant else truth
-    found, errors = nearest_errors(mine, labels, points, whole("radius", radius))
-    return tuple(errors[0].tolist()) if found[0] else None
+    point = as_point("x", x)
+    mine, truth = _on_bits(h, c, len(point))
+    errors = mine.differs_from(value_at("c", c, point) if constant else truth)
+    return nearest_point(errors, point, whole("radius", radius))
+
+
+def _on_bits(h: AnyConcept, c: AnyConcept, n: int) -> tuple[Concept, Concept]:
+    return Concept("h", h, n), Concept("c", c, n)

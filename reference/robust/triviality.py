@@ -5,21 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
-from exact import Distribution
-from exact.bits import Point, as_point
-from exact.concepts import Concept, value_at
-from exact.errors import pair, wrong
-from exact.numbers import whole
+from exact import Distribution, pair, whole, wrong
+from exact.cube import AnyConcept, Concept, Point, as_point, point_numbered, value_at
 
 
 @dataclass(frozen=True, eq=False)
 class Witness:
     """Two concepts that agree at a point and differ at its neighbour."""
 
-    first: Any
-    second: Any
+    first: AnyConcept
+    second: AnyConcept
     point: Point
     neighbour: Point
 
@@ -29,13 +25,13 @@ class Witness:
         return Distribution({self.point: 1})
 
 
-def _members(concepts: Iterable[Any]) -> list[Any]:
+def _members(concepts: Iterable[AnyConcept]) -> list[AnyConcept]:
     if not isinstance(concepts, Iterable) or not (members := list(concepts)):
         raise wrong("concepts", "a class with at least one member", concepts)
     return members
 
 
-def witness(concepts: Iterable[Any], n: int) -> Witness | None:
+def witness(concepts: Iterable[AnyConcept], n: int) -> Witness | None:
     """Why no learner is robust for a class on n bits, or None if the class is trivial."""
     n, distinct = whole("n", n), {}
     for concept in [Concept("a concept", given, n) for given in _members(concepts)]:
@@ -44,27 +40,23 @@ def witness(concepts: Iterable[Any], n: int) -> Witness | None:
         if len(distinct) == 3:  # of three functions, two agree somewhere
             break
     for (first, one), (second, other) in combinations(distinct.values(), 2):
-        differs = one != other
-        here, there = int(differs.argmin()), int(differs.argmax())
-        if differs[here]:
-            continue
-        while True:  # walk from agreement to disagreement, a bit at a time
-            after = here ^ 1 << (here ^ there).bit_length() - 1
-            if differs[after]:
-                point, neighbour = (
-                    tuple(x >> j & 1 for j in reversed(range(n))) for x in (here, after)
-                )
-                return Witness(first, second, point, neighbour)
-            here = after
+        agree = one == other
+        if agree.any():
+            x, far = (point_numbered(int(j), n) for j in (agree.argmax(), agree.argmin()))
+            for bit in range(n):  # walk from agreement to disagreement, a bit at a time
+                neighbour = (*far[: bit + 1], *x[bit + 1 :])
+                if not agree.reshape((2,) * n)[neighbour]:
+                    return Witness(first, second, x, neighbour)
+                x = neighbour
     return None
 
 
-def is_trivial(concepts: Iterable[Any], n: int) -> bool:
+def is_trivial(concepts: Iterable[AnyConcept], n: int) -> bool:
     """At most two functions, which differ at every point."""
     return witness(concepts, n) is None
 
 
-def learn_trivial(concepts: Iterable[Any], example: tuple[Iterable[int], int]) -> Any:
+def learn_trivial(concepts: Iterable[AnyConcept], example: tuple[Iterable[int], int]) -> AnyConcept:
     """The member of a trivial class that fits one example (x, label)."""
     x, label = pair("example", example)
     members, point = _members(concepts), as_point("x", x)

@@ -13,14 +13,14 @@ from pathlib import Path
 from faults import FAULTS
 from joblib import Parallel, delayed
 
-from properties import loading
+from properties.framework import loading
 
 ROOT = Path(__file__).resolve().parents[2]
 
 # The slow parts (scopes, proofs and shrinking) are left out unless a claim has nothing else.
 PROBE = """
 import dataclasses, os, sys
-from properties import loading, runner
+from properties.framework import loading, runner
 assert loading.__file__.startswith(os.getcwd())
 for area in sys.argv[1:]:
     for name, claim in loading.area(area).items():

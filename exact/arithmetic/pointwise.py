@@ -1,0 +1,82 @@
+"""A user's formula for a probability, run on whole arrays of numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import numpy as np
+from flint import fmpq
+
+from exact.arithmetic.ratios import Ratios
+from exact.errors import wrong
+from exact.limits import enforce
+from exact.numbers import rational, read, show
+from exact.purity import not_repeatable, without_unseeded_draws
+
+Formula = Callable[[Any, Any], Any]
+Where = Callable[[int], str]  # describes a column, for an error
+
+
+class _AnyNumber:
+    """Goes through + - * /, and raises at anything that could depend on its value."""
+
+    _op_priority = 100  # sympy's numbers defer to this class
+
+    def _goes_on(self, *_: object) -> _AnyNumber:
+        return self
+
+    def _stops(self, *_: object) -> NoReturn:
+        raise TypeError
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _goes_on
+    __truediv__ = __rtruediv__ = __neg__ = _goes_on
+    __eq__ = __ne__ = __bool__ = __hash__ = __repr__ = _stops
+
+
+def _is_arithmetic(formula: Formula) -> bool:
+    try:
+        return isinstance(formula(_AnyNumber(), _AnyNumber()), _AnyNumber)
+    except Exception:  # if the error is real, it comes again on numbers
+        return False
+
+
+def probabilities(name: str, formula: Formula, a: Ratios, b: Ratios, where: Where) -> Ratios:
+    """`formula(a, b)` for each entry of b. Its values must lie in [0, 1].
+
+    Plain arithmetic runs on the arrays themselves, and any other Python entry by entry.
+    """
+    run = _on_arrays if _is_arithmetic(formula) else _entry_by_entry
+    found = without_unseeded_draws(lambda: run(name, formula, a, b, where))
+    if _first(run(name, formula, a[:1], b[..., :1], where)) != _first(found):
+        raise not_repeatable(f"two values of {name} {where(0)}")
+    return found
+
+
+def _on_arrays(name: str, formula: Formula, a: Ratios, b: Ratios, where: Where) -> Ratios:
+    with suppress(ZeroDivisionError):
+        found: Ratios = formula(a, b)
+        if not ((found < 0) | (found > 1)).any():
+            return found if found.shape == b.shape else found + 0 * b
+    return _entry_by_entry(name, formula, a, b, where)  # which finds the entry to blame
+
+
+def _first(array: Ratios) -> fmpq:
+    return array.reshape(-1).item()
+
+
+def _entry_by_entry(name: str, formula: Formula, a: Ratios, b: Ratios, where: Where) -> Ratios:
+    firsts, seconds = np.broadcast_arrays(*(np.array(x.tolist(), object) for x in (a, b)))
+    enforce("calls", firsts.size, f"Running {name}", "use plain arithmetic in it")
+    values = []
+    for place, (x, y) in enumerate(zip(firsts.flat, seconds.flat, strict=True)):
+        try:
+            value = read(name, returned := formula(rational(x), rational(y)))
+            if not 0 <= value <= 1:
+                raise wrong(name, "between 0 and 1", returned)
+        except Exception as error:
+            at = f"{where(place % firsts.shape[-1])}, with a = {show(x)} and b = {show(y)}"
+            raise ValueError(f"{name} must be a probability {at}: {error}") from error
+        values.append(value)
+    return Ratios.of(values).reshape(*firsts.shape)

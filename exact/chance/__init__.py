@@ -1,0 +1,26 @@
+"""Exact dice, and sequences that are drawn with them."""
+
+from exact.chance.dice import AGAIN, Dice, Source, admit_rounds
+from exact.chance.generator import Random
+from exact.chance.paths import Paths, every_path
+from exact.chance.players import Batch, Player, Tamper, by_function, by_strategy, play_out
+from exact.chance.walks import BlindWalk, GraphWalk, Walk
+
+__all__ = [
+    "AGAIN",
+    "Batch",
+    "BlindWalk",
+    "Dice",
+    "GraphWalk",
+    "Paths",
+    "Player",
+    "Random",
+    "Source",
+    "Tamper",
+    "Walk",
+    "admit_rounds",
+    "by_function",
+    "by_strategy",
+    "every_path",
+    "play_out",
+]

@@ -1,0 +1,46 @@
+"""Objectives as layered graphs, the two passes over them, and games."""
+
+from exact.graph.audit import first_breach
+from exact.graph.builders import Builder, Counted
+from exact.graph.forward import Beside, Conduct, Move, Process
+from exact.graph.games import Arena
+from exact.graph.guided import Guided, Outlook, outlook
+from exact.graph.layers import Blocks, Graph
+from exact.graph.machine import Machine, as_start, as_state
+from exact.graph.objective import Bounds, Objective, read_bounds
+from exact.graph.policies import LeavesSupport, Play, Steered
+from exact.graph.reading import Lines, every_line, lines_after
+from exact.graph.strategy import Strategy
+from exact.graph.turns import Kind, Program, Turn
+
+__all__ = [
+    "Arena",
+    "Beside",
+    "Blocks",
+    "Bounds",
+    "Builder",
+    "Conduct",
+    "Counted",
+    "Graph",
+    "Guided",
+    "Kind",
+    "LeavesSupport",
+    "Lines",
+    "Machine",
+    "Move",
+    "Objective",
+    "Outlook",
+    "Play",
+    "Process",
+    "Program",
+    "Steered",
+    "Strategy",
+    "Turn",
+    "as_start",
+    "as_state",
+    "every_line",
+    "first_breach",
+    "lines_after",
+    "outlook",
+    "read_bounds",
+]

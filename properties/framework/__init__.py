@@ -1,0 +1,1 @@
+"""Declaring, loading, searching and proving claims."""

@@ -1,0 +1,189 @@
+"""What a claim returns: two sides and a relation, decided exactly."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from numbers import Number
+from typing import Any, Literal, NoReturn, Self, TypeVar
+
+import numpy as np
+from flint import arb, fmpq
+
+from exact import brief, decimal, is_typed, rational, read, wrong
+from exact.arithmetic import approximate, sign
+
+T = TypeVar("T")
+
+
+class PremiseNotMet(Exception):
+    pass
+
+
+def require(premise: object) -> None:
+    """State a premise. A case that does not meet it is not counted."""
+    if isinstance(premise, Iterator) or (callable(premise) and not is_expression(premise)):
+        raise wrong("a premise", "true or false (for several, use all)", premise)
+    if not premise:
+        raise PremiseNotMet
+
+
+_unused: ContextVar[dict[int, Any] | None] = ContextVar("unused", default=None)
+
+
+@contextmanager
+def unused_statements() -> Iterator[dict[int, Any]]:
+    """Gathers the checks and proofs that are made inside a `with` block, and never used."""
+    gathered: dict[int, Any] = {}
+    token = _unused.set(gathered)
+    try:
+        yield gathered
+    finally:
+        _unused.reset(token)
+
+
+class Statement:
+    """A check or a proof. One that is dropped would go unnoticed, so each is kept track of."""
+
+    def __post_init__(self) -> None:
+        if (gathered := _unused.get()) is not None:
+            gathered[id(self)] = self
+
+    def use(self) -> Self:
+        (_unused.get() or {}).pop(id(self), None)
+        return self
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("return or yield each check or proof: `and`, `or` and `if` would drop some")
+
+
+def is_expression(side: Any) -> bool:
+    sympy = sys.modules.get("sympy")
+    return sympy is not None and isinstance(side, sympy.Expr) and not side.is_Rational
+
+
+def _side(value: Any) -> Any:
+    """A rational or a sympy expression. A computed float has already been rounded."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        raise wrong("each side of a check", "a number (for other values, use true(a == b))", value)
+    rounded = isinstance(value, float | np.floating) and not (
+        isinstance(value, float) and is_typed(value)
+    )
+    if rounded or (is_expression(value) and value.has(sys.modules["sympy"].Float)):
+        raise wrong("each side of a check", "exact, not a computed float", value)
+    return value if is_expression(value) else read("each side of a check", value)
+
+
+@dataclass(frozen=True, repr=False)
+class Check(Statement):
+    left: Any
+    relation: Literal["==", "<=", "is"]
+    right: Any
+    label: str
+
+    @property
+    def holds(self) -> bool:
+        self.use()
+        if self.relation == "is":
+            return bool(self.left)
+        if isinstance(self.left, fmpq) and isinstance(self.right, fmpq):
+            return self.left == self.right if self.relation == "==" else self.left <= self.right
+        order = sign(self.gap)
+        return order == 0 if self.relation == "==" else order >= 0
+
+    @property
+    def gap(self) -> Any:
+        """right - left, as a sympy expression."""
+        left, right = (rational(x) if isinstance(x, fmpq) else x for x in (self.left, self.right))
+        return right - left
+
+    @property
+    def closeness(self) -> float | None:
+        """1 when an inequality is attained. For sides of one sign, the smaller over the larger.
+        It steers the search, and no verdict rests on it.
+        """
+        if self.relation != "<=":
+            return None
+        left, right = _ball(self.left), _ball(self.right)
+        larger = abs(left).max(abs(right))
+        return (
+            min(1.0, float(1 - (right - left) / larger))
+            if larger > 0 and larger.is_finite()
+            else None
+        )
+
+    def sides(self) -> dict[str, str]:
+        """Both sides as text, exact and in decimals."""
+        found = {"label": self.label, "relation": self.relation}
+        for name, side in ("left", self.left), ("right", self.right):
+            found[name] = brief(side) if self.relation == "is" else text(side)
+            found[f"{name}_decimal"] = "" if self.relation == "is" else decimal(_ball(side))
+        return found
+
+    def __repr__(self) -> str:
+        return f"<Check: {brief(self.left)} {self.relation} {brief(self.right)}>"
+
+
+def text(side: Any) -> str:
+    """A side in full, with numbers of any length."""
+    if not is_expression(side):
+        return str(side)
+    from sympy.printing.str import StrPrinter
+
+    class Printer(StrPrinter):  # type: ignore[misc]
+        def _print_Rational(self, number: Any) -> str:
+            return str(fmpq(number.p, number.q))
+
+        _print_Integer = _print_Rational
+
+    return str(Printer({"order": "none"} if side.is_number else {}).doprint(side))
+
+
+def _label(label: object) -> str:
+    if isinstance(label, Number | np.bool_ | fmpq | Check) or is_expression(label):
+        raise wrong("a check's label", "text (for a third side, make a second check)", label)
+    return str(label)
+
+
+def _ball(side: Any) -> arb:
+    return arb(side) if isinstance(side, fmpq) else approximate(side)
+
+
+def equal(left: Any, right: Any, label: str = "") -> Check:
+    return Check(_side(left), "==", _side(right), _label(label))
+
+
+def at_most(left: Any, right: Any, label: str = "") -> Check:
+    """A side may hold sympy's exp and log, which are compared through certified enclosures."""
+    return Check(_side(left), "<=", _side(right), _label(label))
+
+
+def true(condition: Any, label: str = "") -> Check:
+    """A check that is not about numbers."""
+    if isinstance(condition, Check | Iterable) or callable(condition):
+        raise wrong("condition", "true or false (for several, use all)", condition)
+    return Check(condition, "is", True, _label(label))
+
+
+def every_result(returned: object, kind: type[T], name: str, must_be: str) -> Iterator[T]:
+    """All that a function returned or yielded, and what it returned after yielding."""
+    if isinstance(returned, kind):
+        yield returned
+    elif isinstance(returned, Iterable) and not isinstance(returned, str | Mapping):
+        items = iter(returned)
+        while True:
+            try:
+                item = next(items)
+            except StopIteration as end:
+                yield from every_result(end.value, kind, name, must_be)
+                return
+            if item is None:
+                raise wrong(name, must_be, item)
+            yield from every_result(item, kind, name, must_be)
+    elif returned is not None:
+        raise wrong(name, must_be, returned)

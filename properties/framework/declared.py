@@ -1,0 +1,83 @@
+"""What a claim may declare."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from types import MethodType
+from typing import TYPE_CHECKING, Any
+
+from exact import require_type, wrong
+from properties.framework.cases import Case
+from properties.framework.checks import Check, every_result
+from properties.framework.proofs import Proof
+from properties.framework.slips import Surroundings
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+
+@dataclass(frozen=True)
+class Erratum:
+    """Declares a claim false as printed. It passes only if the run finds a counterexample."""
+
+    repair: str
+
+    def __post_init__(self) -> None:
+        require_type("repair", self.repair, str, "text")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Every case that `cases()` gives. The report quotes `description`."""
+
+    description: str
+    cases: Callable[[], Iterable[Case]]
+
+
+def grid(description: str, **axes: Iterable[Any] | Callable[[], Iterable[Any]]) -> Scope:
+    """Every combination of values. An axis may be a function, to be called when it is needed."""
+    for name, axis in axes.items():
+        if isinstance(axis, str | bytes) or not (callable(axis) or isinstance(axis, Iterable)):
+            raise wrong(name, "a list of values, or a function that gives them", axis)
+    kept = {name: axis if callable(axis) else tuple(axis) for name, axis in axes.items()}
+
+    def cases() -> Iterable[Case]:
+        values = product(*(axis() if callable(axis) else axis for axis in kept.values()))
+        return (dict(zip(kept, case, strict=True)) for case in values)
+
+    return Scope(description, cases)
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    id: str
+    body: Callable[..., Any]
+    strategies: Mapping[str, SearchStrategy[Any]]
+    where: str
+    cases: Sequence[Case] | None
+    exhaustive: Sequence[Scope] | None
+    proof: Callable[[], Proof | Iterable[Proof]] | None
+    erratum: Erratum | None
+    trivial: Callable[..., bool] | None
+    statistical: bool
+    tries: int
+    file: str | None  # the one to import to get this claim, or None for a built-in one
+    surroundings: Surroundings
+    decorated: Mapping[str, Any]  # what other decorators have left on the function
+
+    @property
+    def statement(self) -> str:
+        return " ".join((inspect.getdoc(self.body) or "").split())
+
+    def checks(self, case: Case) -> Iterator[Check]:
+        must_be = "checks: at_most(...), equal(...) or true(...)"
+        return every_result(self.body(**case), Check, "a claim's result", must_be)
+
+    def as_method_of(self, owner: object) -> Claim:
+        """A claim in a class may do without `self`."""
+        if next(iter(inspect.signature(self.body).parameters), "") not in ("self", "cls"):
+            return self
+        return replace(self, body=MethodType(self.body, owner))

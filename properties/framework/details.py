@@ -1,0 +1,40 @@
+"""One result as text, for a failing test or a report."""
+
+import textwrap
+
+from properties.framework.results import ClaimResult
+
+
+def plain(text: str) -> str:
+    """Users' text, with control characters spelled out so that a terminal only prints them."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def _field(name: str, text: str) -> str:
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, 66)]
+    return f"  {name:11} " + f"\n{'':14}".join(lines)
+
+
+def details(result: ClaimResult, *, formulas: bool = False) -> str:
+    fields = [("statement", result.statement), ("where", result.where), ("why", result.reason)]
+    fields.append(("evidence", ", ".join(result.evidence)))
+    fields.append(("cases", f"{result.cases:,} distinct, {result.nontrivial:,} not trivial"))
+    fields += [("skipped", f"{count:,}: {why}") for why, count in result.skipped.items()]
+    fields += [("exhaustive", f"{s['description']} ({s['cases']:,} cases)") for s in result.scopes]
+    for proof in result.proofs:
+        fields.append((proof.status, "\n".join([proof.statement, *proof.formulas * formulas])))
+    if result.verdict == "holds":
+        fields += [("closest", f"{x:.4f} {label}") for label, x in result.closest.items()]
+    if witness := result.witness:
+        fields += [(f"{name} =", value) for name, value in witness.arguments.items()]
+        if check := witness.check:
+            fields.append(("false", f"left {check['relation']} right  {check['label']}"))
+            for side in "left", "right":
+                exact = check[side] if len(check[side]) <= 200 else "(long: see --json)"
+                fields.append((side, f"{exact}  ({check[side + '_decimal']})".removesuffix("  ()")))
+    fields.append(("repair", result.repair or ""))
+    lines = [f"{result.id}: {result.verdict} (seed {result.seed})"]
+    lines += [_field(name, plain(text)) for name, text in fields if text]
+    return plain(
+        "\n".join([*lines, *(["", "# To reproduce:", witness.snippet] if witness else [])])
+    )

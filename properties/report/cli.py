@@ -1,0 +1,113 @@
+"""The `ptamper` command. Imports wait inside the commands, so that `--help` starts at once."""
+
+from __future__ import annotations
+
+import io
+import sys
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from properties.framework.details import details, plain
+
+if TYPE_CHECKING:
+    from properties.report.pool import Listed, Pool
+
+_THOROUGH = 20
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ptamper")
+def main() -> None:
+    """Machine checks of p-tampering attacks and of robust learning on the Boolean cube."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' text may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _select(targets: Iterable[str], jobs: int | None = None) -> tuple[Pool, list[Listed]]:
+    """The claims, and processes to run them that last as long as the command."""
+    from properties.framework import loading
+    from properties.report.pool import Pool
+
+    pool = click.get_current_context().with_resource(Pool(jobs or 1))
+    try:
+        return pool, pool.select(targets)
+    except loading.NotFound as error:
+        raise click.UsageError(plain(str(error))) from error
+
+
+@main.command()
+@click.argument("targets", nargs=-1, metavar="[ID, FILE or FOLDER]...")
+@click.option("--json", "as_json", is_flag=True, help="Print only a JSON report.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Write a page too.",
+)
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="Seed of the search."
+)
+@click.option("--thorough", is_flag=True, help=f"Search {_THOROUGH} times as long.")
+@click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: one for each core]")
+def verify(
+    targets: tuple[str, ...],
+    as_json: bool,
+    html: Path | None,
+    seed: int,
+    thorough: bool,
+    jobs: int | None,
+) -> None:
+    """Check claims: by default, all the built-in ones.
+
+    Exits 0 if every claim came out as declared, 1 if one did not, and 2 on wrong usage.
+    """
+    from joblib import cpu_count
+    from tqdm import tqdm
+
+    from properties.report import formats as report
+
+    if html and not html.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {str(html.parent)!r}", param_hint="--html")
+    pool, chosen = _select(targets, jobs or cpu_count())
+    running, results = pool.verify(chosen, seed=seed, effort=_THOROUGH if thorough else 1), []
+    if not as_json:
+        click.echo(report.HEADER)
+    for result in tqdm(running, total=len(chosen), leave=False, disable=None, unit="claim"):
+        results.append(result)
+        if not as_json:
+            with tqdm.external_write_mode():
+                click.secho(report.row(result), fg=None if result.as_declared else "red")
+    if as_json:
+        click.echo(report.as_json(results, thorough))
+    else:
+        for result in results:
+            if not result.as_declared or (targets and result.witness):
+                click.echo(f"\n{details(result)}")
+        click.echo(f"\n{report.LEGEND}\n{report.summary(results)}")
+    if html:
+        html.write_text(report.as_html(results), "utf-8", "backslashreplace")
+    sys.exit(0 if all(result.as_declared for result in results) else 1)
+
+
+@main.command("list")
+@click.argument("targets", nargs=-1, metavar="[FILE or FOLDER]...")
+def list_claims(targets: tuple[str, ...]) -> None:
+    """List the claims."""
+
+    for listed in _select(targets)[1]:
+        statement = textwrap.shorten(plain(listed.statement), 50, placeholder="...")
+        click.echo(f"{listed.id:29} {statement}")
+
+
+@main.command()
+@click.argument("target", metavar="ID")
+def show(target: str) -> None:
+    """Run a claim, and show its statement, evidence and source. Yours is FILE::ID."""
+
+    pool, chosen = _select([target])
+    for listed, result in zip(chosen, pool.verify(chosen, seed=0), strict=True):
+        click.echo(details(result, formulas=True))
+        click.echo("\n" + plain(listed.source))

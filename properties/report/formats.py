@@ -1,0 +1,69 @@
+"""Results as text, JSON and HTML."""
+
+from __future__ import annotations
+
+import json
+import platform
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from importlib.resources import files
+
+from properties.framework.details import details, plain
+from properties.framework.results import ClaimResult
+
+HEADER = f"{'claim':29} {'verdict':12} {'cases':>7} {'closest':>7}  evidence"
+LEGEND = "P proved, p proved in part, E exhaustive in a scope, S searched, T statistical"
+_LETTERS = {
+    "proved": "P",
+    "partly-proved": "p",
+    "exhaustive": "E",
+    "searched": "S",
+    "statistical": "T",
+}
+
+
+def row(result: ClaimResult) -> str:
+    closest = (
+        f"{max(result.closest.values()):.3f}"
+        if result.closest and result.verdict == "holds"
+        else ""
+    )
+    letters = " ".join(_LETTERS[e] for e in result.evidence)
+    warning = "  (all trivial)" * (result.verdict == "holds" and not result.nontrivial)
+    line = f"{result.id:29} {result.verdict:12} {result.cases:>7,} {closest:>7}  {letters}{warning}"
+    return plain(line.rstrip())
+
+
+def summary(results: Sequence[ClaimResult]) -> str:
+    counts = ", ".join(
+        f"{n} {verdict}" for verdict, n in Counter(r.verdict for r in results).items()
+    )
+    unexpected = sum(not result.as_declared for result in results)
+    outcome = f"{unexpected} NOT as declared" if unexpected else "All as declared"
+    return f"{outcome}: {counts}. Seed {results[0].seed}."
+
+
+def _versions() -> dict[str, str]:
+    used = ("ptamper", "hypothesis", "numpy", "python-flint", "sympy", "z3-solver")
+    return {"python": platform.python_version(), **{name: version(name) for name in used}}
+
+
+def as_json(results: Sequence[ClaimResult], thorough: bool) -> str:
+    claims = [{**asdict(result), "as_declared": result.as_declared} for result in results]
+    run = {"seed": results[0].seed, "thorough": thorough, "versions": _versions()}
+    return json.dumps({"version": 2, **run, "claims": claims}, indent=1, allow_nan=False)
+
+
+def as_html(results: Sequence[ClaimResult]) -> str:
+    from jinja2 import Template
+
+    page = Template(
+        files("properties.report").joinpath("page.html").read_text("utf-8"), autoescape=True
+    )
+    return str(
+        page.render(
+            results=results, summary=summary(results), versions=_versions(), details=details
+        )
+    )

@@ -1,0 +1,1 @@
+"""What the papers leave out: data, real learners, rollouts, workers and measuring."""

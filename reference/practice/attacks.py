@@ -1,0 +1,186 @@
+"""Your own classes of adversary, your own attacks, and the best attack of a class."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
+from typing import Any
+
+from attrs import field, frozen
+from flint import fmpq
+
+from exact import (
+    Distribution,
+    Outcome,
+    PicklesFunctions,
+    Prefix,
+    cached,
+    call_on_state,
+    enforce,
+    is_function,
+    require_type,
+    without_unseeded_draws,
+    wrong,
+)
+from exact.chance import BlindWalk, GraphWalk, Player, Walk, by_function, by_strategy
+from exact.graph import (
+    Arena,
+    Beside,
+    Lines,
+    Objective,
+    Play,
+    Process,
+    Program,
+    Steered,
+    Strategy,
+    as_start,
+    as_state,
+    every_line,
+    lines_after,
+)
+from reference.tampering.adversaries import Threat
+from reference.tampering.loop import with_probability
+
+Memory = tuple[Any, int]  # the attack's state, and what is left of its budget
+
+
+def extend(prefix: Prefix, block: Outcome) -> Prefix:
+    return (*prefix, block)
+
+
+def as_threat(threat: object) -> Threat:
+    if not isinstance(threat, Threat):
+        must_be = "Tampering, Resetting, WeakBudget or StrongBudget (a Game has no honest block)"
+        raise wrong("threat", must_be, threat)
+    return threat
+
+
+@frozen(slots=False)
+class Game(PicklesFunctions):
+    """A class of adversary of your own: `program(turn)` returns the block that is played.
+
+    >>> def one_restart(turn):
+    ...     block = turn.draw()
+    ...     if turn.state and turn.choose([False, True]):
+    ...         turn.state -= 1
+    ...         block = turn.draw()
+    ...     return block
+    >>> from reference import Distribution, Objective, optimal
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> optimal(Game(one_restart, start=1), vote).mean
+    11/16
+    """
+
+    program: Program = field(validator=is_function)
+    start: Hashable = field(default=None, converter=as_start)
+
+
+@frozen(slots=False)
+class Attack(PicklesFunctions):
+    """The algorithm Tam of Definitions 5 and 14, played under the rules of a class.
+
+    `tamper` is called as `(prefix, block)` under Tampering and Resetting, `(prefix, block, left)`
+    under StrongBudget and `(prefix, left)` under WeakBudget. It returns a Distribution, or None
+    to leave the block alone. With `start` and `step` it gets a machine's state for the prefix,
+    and prefixes with one state are analysed together.
+    """
+
+    threat: Threat = field(converter=as_threat)
+    tamper: Callable[..., Distribution | None] = field(validator=is_function)
+    start: Hashable = field(default=(), converter=as_start)
+    step: Callable[[Any, Outcome], Hashable] = field(default=extend, validator=is_function)
+
+    def __attrs_post_init__(self) -> None:
+        if self.step is extend and not isinstance(self.start, tuple):
+            raise wrong("step", "given with start", None)
+
+    def reply(self, memory: Memory, honest: Outcome) -> dict[Play, fmpq]:
+        """The chance of each play, when Tam is run."""
+        state, left = memory
+        reply = call_on_state(
+            "tamper", self.tamper, state, *self.threat.shows(honest, max(left, 0))
+        )
+        if reply is None:
+            return {Play(honest, spends=False): fmpq(1)}
+        require_type("the attack's answer", reply, Distribution, "a Distribution, or None")
+        return {Play(e, self.threat.charges(changed=e != honest)): reply.mass(e) for e in reply}
+
+    def plays(self, memory: Memory, honest: Outcome) -> dict[Play, fmpq]:
+        """The same, counting the chance that it is not run."""
+        plays = defaultdict(fmpq, {Play(honest, spends=False): 1 - self.threat.chance})
+        for play, chance in self.reply(memory, honest).items():
+            plays[play] += self.threat.chance * chance
+        return {play: chance for play, chance in plays.items() if chance}
+
+    def after(self, memory: Memory, play: Play) -> Memory:
+        state, left = memory
+        state = call_on_state("step", self.step, state, play.block)
+        return as_state("the attack's state", state), left - play.spends
+
+    def process(self, f: Objective) -> Process:
+        if self.step is extend:
+            instead = "give the attack a start and a step, or sample"
+            enforce("memory", 1000 * f.graph.count(), "Following every prefix", instead)
+        return Steered(self, (self.start, self.threat.budget(f.n)), f.graph)
+
+    def player(self, f: Objective, size: int) -> tuple[Walk, Player]:
+        walk = BlindWalk.of(f, size)
+        tamper = by_function(self.reply, self.after, (self.start, self.threat.budget(f.n)), walk)
+        return walk, with_probability(self.threat.chance, tamper)
+
+
+@frozen(slots=False, repr=False)
+class BestAttack:
+    """The strategy that backward induction finds. It pushes `sign * f` up."""
+
+    threat: Threat | Game
+    f: Objective
+    sign: int
+
+    @cached
+    def _arena(self) -> Arena:
+        threat = self.threat
+        start = threat.start if isinstance(threat, Game) else threat.budget(self.f.n)
+        return without_unseeded_draws(
+            partial(Arena, threat.program, start, self.f.graph), threat.program
+        )
+
+    @cached
+    def _strategy(self) -> Strategy:
+        return Strategy(self._arena, self.sign * self.f.graph.values)
+
+    def mean(self) -> fmpq:
+        return self.sign * self._arena.values(self.sign * self.f.graph.values)
+
+    def after(self, prefix: Iterable[Outcome]) -> Lines:
+        """Each way that the turn after a prefix can go. It prints as a table."""
+        if len(places := self.f.places(prefix)) == self.f.n:
+            raise wrong("prefix", f"shorter than the whole sequence, {self.f.n} blocks", prefix)
+        return lines_after(self._strategy, places)
+
+    def table(self) -> Lines:
+        """The same for every prefix that the strategy can get to."""
+        return every_line(self._strategy)
+
+    def _is_own(self, f: Objective) -> bool:
+        """Any other f must have the same blocks."""
+        if f == self.f and f.graph.outcomes == self.f.graph.outcomes:
+            return True
+        if not f.is_product or (f.n, f.builder.source) != (self.f.n, self.f.builder.source):
+            raise ValueError(f"f must have the blocks of the attack's own {self.f}; got {f}")
+        return False
+
+    def process(self, f: Objective) -> Process:
+        return self._strategy if self._is_own(f) else Beside(self._strategy, f.graph)
+
+    def player(self, f: Objective, size: int) -> tuple[Walk, Player]:
+        self._is_own(f)
+        walk = GraphWalk(self.f, size)
+        return walk, by_strategy(self._strategy, walk)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return BestAttack, (self.threat, self.f, self.sign)
+
+    def __repr__(self) -> str:
+        return f"<The best attack of {self.threat}, pushing f {'up' if self.sign > 0 else 'down'}>"

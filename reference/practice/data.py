@@ -1,0 +1,156 @@
+"""Data sets as distributions over examples, and the way back to X and y."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from exact import Distribution, brief, extra, listed, wrong
+from exact.arithmetic import Array
+from reference.practice.rows import (
+    hashable,
+    instances,
+    is_frame,
+    is_missing,
+    is_pandas,
+    is_sparse,
+    matrix,
+    narwhal,
+    pick,
+)
+
+
+class Example(NamedTuple):
+    """`x` is a tuple of features. A sparse row is a tuple of (column, value) pairs."""
+
+    x: Any
+    y: Any
+
+
+def _frame_like(X: Any, values: list[Any]) -> Any:
+    """One row with X's columns, each of X's type where that keeps the value."""
+    if not is_pandas(X):
+        theirs, library = narwhal(X), extra("narwhals", "sklearn")
+        columns = {name: [value] for name, value in zip(theirs.columns, values, strict=True)}
+        row = library.from_dict(columns, backend=theirs.implementation)
+        cast = row.select(library.col(name).cast(kind) for name, kind in theirs.schema.items())
+        return (cast if list(instances(cast)) == list(instances(row)) else row).to_native()
+    frame = type(X)([values], columns=X.columns, dtype=object)
+    for j, dtype in enumerate(X.dtypes):
+        given = frame.iloc[:, j]
+        frame.isetitem(j, given.infer_objects())
+        with suppress(ValueError, TypeError, OverflowError):
+            if list(instances(cast := given.astype(dtype))) == list(instances(given)):
+                frame.isetitem(j, cast)
+    return frame
+
+
+def _features(X: Any, x: Any) -> Any:
+    """A target's features, in the order of X's columns."""
+    if is_frame(x):
+        names = x.columns if is_pandas(x) else narwhal(x).columns
+        if len(rows := list(instances(x))) != 1:
+            raise wrong("the target", "one row", x.shape)
+        x = dict(zip(names, rows[0], strict=True)) if is_frame(X) else rows[0]
+    if is_frame(X) and hasattr(x, "keys"):
+        columns = X.columns if is_pandas(X) else narwhal(X).columns
+        if missing := [column for column in columns if column not in x]:
+            raise ValueError(f"the target must have X's columns; it lacks {brief(missing)}")
+        return [x[column] for column in columns]
+    if is_sparse(X) and isinstance(x, tuple) and all(isinstance(v, tuple) for v in x):
+        return [dict(x).get(column, 0) for column in range(X.shape[1])]
+    return x.toarray() if is_sparse(x) else matrix("the target", x) if np.ma.is_masked(x) else x
+
+
+@frozen(eq=False, repr=False, slots=False)
+class Examples(Distribution):
+    """A distribution over the rows of X and y, which remembers the form that they came in."""
+
+    X: Any
+    y: Any
+    rows: Any  # for each outcome, a row that holds it
+
+    def to_arrays(self, training_set: Iterable[Any]) -> tuple[Any, Any]:
+        """The X and y of a training set, such as one row of `sample`."""
+        examples = listed("training_set", training_set, ordered=True)
+        for example in examples:
+            if example not in self:
+                raise wrong("each example", "a row of the data", example)
+        return self.at([self.position[example] for example in examples])
+
+    def at(self, places: Any) -> tuple[Any, Any]:
+        rows = self.rows[places]
+        return pick(self.X, rows), self.y[rows]
+
+    def given(self, event: Callable[[Any], object]) -> Examples:
+        """The rows on which an event holds."""
+        kept = super().given(event)
+        rows = self.rows[[self.position[example] for example in kept]]
+        return _examples(kept, self.X, self.y, rows)
+
+    def map(self, function: Callable[[Any], Hashable]) -> Distribution:
+        """If only labels change, the result keeps the form of X."""
+        law, row = super().map(function), {e.x: j for e, j in zip(self, self.rows, strict=True)}
+        if not all(isinstance(e, tuple) and len(e) == 2 and e[0] in row for e in law):
+            return law
+        X = pick(self.X, np.array([row[x] for x, _ in law]))
+        y = _labels([label for _, label in law])
+        return _examples(law.map(Example._make), X, y, np.arange(len(law)))
+
+    def row_like(self, x: Any) -> Any:
+        """One instance as a one-row X of the data's own kind."""
+        X = self.X
+        if len(X.shape) == 1 and not (is_pandas(x) or isinstance(x, np.ndarray)):
+            row = np.fromiter([x], object, 1)  # text, a record or a list of words
+        else:
+            row = np.array(_features(X, x), object)
+        if row.shape not in (X.shape[1:], (1, *X.shape[1:])):
+            raise wrong("the target's shape", f"that of a row of X, {X.shape[1:]}", row.shape)
+        row = row.reshape(1, *X.shape[1:])
+        if is_sparse(X):
+            return type(X)(row.astype(float))
+        (instance,) = instances(row)
+        for place, example in enumerate(self):
+            if (example.x,) == (instance,):  # the row itself has every type right
+                return self.at([place])[0]
+        if is_frame(X):
+            return _frame_like(X, row[0].tolist())
+        if X.dtype == object:
+            return row
+        np.place(row, [is_missing(hashable(value)) for value in row.flat], np.nan)
+        return matrix("the target", row.tolist())
+
+    def __repr__(self) -> str:
+        return f"<Examples: {len(self):,} distinct, from X of shape {self.X.shape}>"
+
+
+def examples(X: Any, y: Any) -> Examples:
+    """The uniform distribution over the rows of a data set. Repeated rows' masses add."""
+    features, given = matrix("X", X), matrix("y", y)
+    if given.shape[1:] not in ((), (1,)):
+        raise wrong("y's shape", "one label for each row", given.shape)
+    if features.shape[0] != given.shape[0] or not given.shape[0]:
+        sizes = features.shape[0], given.shape[0]
+        raise wrong("the lengths of X and y", "equal, and at least 1", sizes)
+    names = [x[0] if len(given.shape) == 2 else x for x in instances(given)]
+    for j, name in enumerate(names):
+        if is_missing(name):
+            raise ValueError(f"y must have a label in every row; got none in row {j}")
+        if isinstance(name, tuple):
+            raise wrong(f"the label in row {j}", "one value", name)
+    pairs = list(map(Example, instances(features), names))
+    law, row = Distribution.uniform(pairs), {pair: j for j, pair in enumerate(pairs)}
+    return _examples(law, features, _labels(names), np.array([row[pair] for pair in law]))
+
+
+def _labels(names: list[object]) -> Array:
+    is_numeric = all(isinstance(name, int | float) for name in names)
+    return np.array(names) if is_numeric else np.fromiter(names, object, len(names))
+
+
+def _examples(law: Distribution, X: Any, y: Any, rows: Any) -> Examples:
+    return Examples(law.support, law.weights, law.total, X, y, rows)

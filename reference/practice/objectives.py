@@ -1,0 +1,151 @@
+"""A learner's loss as an Objective, for a scikit-learn estimator or a plain function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from exact import (
+    Distribution,
+    Number,
+    Prefix,
+    as_outcome,
+    brief,
+    extra,
+    listed,
+    pair,
+    read,
+    require_function,
+    whole,
+    wrong,
+)
+from exact.graph import Bounds, Objective, read_bounds
+from reference.practice.estimators import is_estimator, predictions
+from reference.practice.learned import Learned
+from reference.tampering.learning import (
+    Hypothesis,
+    Learner,
+    Loss,
+    chance_of_failing,
+    labelled,
+    mean_risk,
+    zero_one,
+)
+
+if TYPE_CHECKING:
+    pass
+
+
+Score = Callable[[Learner, Distribution, Loss, Prefix], Number]
+
+
+def _objective(
+    score: Score,
+    ends: tuple[fmpq, fmpq],
+    learner: object,
+    data: Distribution,
+    n: int,
+    target: tuple[object, object] | None,
+    loss: Loss,
+    bounds: Bounds,
+    order_invariant: bool,
+) -> Objective:
+    """The score is taken on the target, or on the data if there is none."""
+    labelled(data)
+    require_function("loss", loss)
+    low, high = read_bounds(bounds)
+    predict = predictions(learner, data, data if target is None else [target[0]])
+    if (
+        loss is zero_one
+        and is_estimator(learner)
+        and extra("sklearn.base", "sklearn").is_regressor(learner)
+    ):
+        raise wrong("loss", "given for a regressor, with its bounds", None)
+    # A model predicts all test instances at once, so each is known by its place among them.
+    weighted = [(target[1], 1)] if target else zip((y for _, y in data), data.weights, strict=True)
+    test = Distribution.of_counts({(j, y): weight for j, (y, weight) in enumerate(weighted)})
+
+    def by_place(training_set: Prefix) -> list[tuple[Hypothesis, fmpq]]:
+        return [(answers.__getitem__, chance) for answers, chance in predict(training_set)]
+
+    def bounded(prediction: object, label: object) -> fmpq:
+        value = read("the loss", given := loss(prediction, label))
+        if not low <= value <= high:
+            raise wrong("the loss", f"within its bounds [{low}, {high}]", given)
+        return value
+
+    f, size = (
+        partial(score, by_place, test, bounded),
+        whole("n", n, least=int(is_estimator(learner))),
+    )
+    return Objective.of(Learned(data, size, ends, f, bool(order_invariant), is_estimator(learner)))
+
+
+def targeted_loss(
+    learner: object,
+    data: Distribution,
+    n: int,
+    target: tuple[object, object],
+    *,
+    loss: Loss = zero_one,
+    bounds: Bounds = (0, 1),
+    order_invariant: bool = False,
+) -> Objective:
+    """The loss on `target = (x, y)` after training on n examples. Its mean is Definition 3's error.
+
+    An estimator is cloned for each fit. A classifier that refuses a set with one class is taken
+    to predict that class.
+    """
+    x, y = pair("target", target)
+    if getattr(y, "ndim", 0) or isinstance(y, list):
+        if len(one := listed("the target's label", y)) != 1:
+            raise wrong("the target's label", "one value", y)
+        (y,) = one
+    labels = list(dict.fromkeys(label for _, label in labelled(data)))
+    if y != y or isinstance(y, str) not in {isinstance(label, str) for label in labels}:
+        raise wrong("the target's label", f"of the kind in the data, {data.support[0][1]!r}", y)
+    ends, target = read_bounds(bounds), (x, as_outcome(y))
+    f = _objective(mean_risk, ends, learner, data, n, target, loss, bounds, order_invariant)
+    if loss is zero_one and is_estimator(learner) and y not in labels:  # it would always be 1
+        raise wrong("the target's label", f"one of the data's, {brief(labels)}", y)
+    return f
+
+
+def learned_risk(
+    learner: object,
+    data: Distribution,
+    n: int,
+    *,
+    loss: Loss = zero_one,
+    bounds: Bounds = (0, 1),
+    order_invariant: bool = False,
+) -> Objective:
+    """The risk of the hypothesis learned from n examples."""
+    ends = read_bounds(bounds)
+    return _objective(mean_risk, ends, learner, data, n, None, loss, bounds, order_invariant)
+
+
+def failure(
+    learner: object,
+    data: Distribution,
+    n: int,
+    epsilon: Number,
+    *,
+    strict: bool = False,
+    loss: Loss = zero_one,
+    bounds: Bounds = (0, 1),
+    order_invariant: bool = False,
+) -> Objective:
+    """The chance that the learned risk is at least epsilon, as in Corollary 8. With `strict`, that
+    it is above epsilon, which is the failure of Definitions 2 and 4.
+    """
+    threshold = read("epsilon", epsilon)
+
+    def fails(found: fmpq) -> bool:
+        return found > threshold if strict else found >= threshold
+
+    score, ends = partial(chance_of_failing, fails), (fmpq(0), fmpq(1))
+    return _objective(score, ends, learner, data, n, None, loss, bounds, order_invariant)

@@ -1,0 +1,191 @@
+"""Running the sampler: the choice of oracle, seeds, and parallel batches."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from exact import (
+    NotRepeatable,
+    TooLarge,
+    cached,
+    current_limits,
+    enforce,
+    limits,
+    progress_bars,
+    require_type,
+    whole,
+    wrong,
+)
+from exact.arithmetic import Array
+from exact.chance import Batch, Random, Source, play_out
+from exact.graph import Objective
+from reference.practice.analysis import AnyAttack, has_honest_block, require_attack
+from reference.practice.attacks import BestAttack
+from reference.practice.rollouts import Rollouts
+from reference.practice.workers import in_parallel, require_portable, workers
+from reference.tampering.biasing import Variation
+from reference.tampering.oracles import Exact, Oracle
+
+Seed = int | np.integer[Any] | np.random.Generator | np.random.SeedSequence | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Draws:
+    """Arrays of shape (size, n), and the runs of f that the attack made."""
+
+    sequences: Array
+    runs: int
+    _batches: list[Batch]
+    _has_honest_blocks: bool
+
+    @cached
+    def tampered(self) -> Array:
+        """Where the adversary had a turn."""
+        return self._unpacked([batch.tampered for batch in self._batches])
+
+    @cached
+    def changed(self) -> Array:
+        """Where the block is not the honest one."""
+        return self._unpacked([batch.changed for batch in self._batches])
+
+    def _unpacked(self, masks: list[Array]) -> Array:
+        if not self._has_honest_blocks:
+            raise ValueError("the attack must have an honest block, which a Game need not have")
+        sizes = [batch.blocks.shape[1] for batch in self._batches]
+        parts = [
+            np.unpackbits(mask, axis=1, count=size) for mask, size in zip(masks, sizes, strict=True)
+        ]
+        return np.concatenate(parts, axis=1).view(bool).T if parts else self.sequences != 0
+
+    def __repr__(self) -> str:
+        size, n = self.sequences.shape
+        return f"<Draws: {size:,} sequences of {n:,} blocks, {self.runs:,} runs of f>"
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise wrong("rng", "a seed of at least 0, or a numpy Generator", rng) from None
+
+
+def _cheaper_oracle(attack: Variation, f: Objective, size: int) -> Oracle:
+    """The engine or rollouts, whichever runs f less. Whether f's graph is built plays no part."""
+    if not (attack.is_p_tam or attack.is_p_res):
+        try:
+            f.centred_averages  # noqa: B018
+        except (TooLarge, NotRepeatable) as error:
+            raise type(error)(
+                f"To sample {attack!r}, f's graph is needed, since Rollouts knows only the paper's "
+                f"two rejection rules. oracle=Estimates(epsilon) would come near. {error}"
+            ) from None
+        return Exact()
+    rollouts, runs = int(Rollouts.cost(attack, f.n) * size), f.builder.runs
+    try:
+        if runs is None:  # a machine: its steps are the cost, and a rollout takes n of them
+            with limits(calls=min(current_limits().calls, rollouts * f.n)):
+                if f.graph.steps > rollouts * f.n:
+                    return Rollouts()
+        elif runs > rollouts:
+            return Rollouts()
+        f.centred_averages  # noqa: B018
+    except (TooLarge, NotRepeatable):
+        return Rollouts()
+    return Exact()
+
+
+def _dtype(outcomes: list[Any]) -> type:
+    """Integers get a type in which the product of any two is safe. Mixed kinds stay objects."""
+    kinds = set(map(type, outcomes))
+    if kinds == {int}:
+        largest = max(map(abs, outcomes))
+        return np.int32 if largest < 2**15 else np.int64 if largest < 2**31 else object
+    return kinds.pop() if kinds in ({bool}, {float}) else object
+
+
+def _sequences(batches: list[Batch], n: int, size: int) -> Array:
+    dtype, done = _dtype([x for batch in batches for x in batch.outcomes]), 0
+    sequences: Array = np.empty((n, size), dtype)
+    for batch in batches:
+        outcomes: Array = np.fromiter(batch.outcomes, dtype, len(batch.outcomes))
+        counting = dtype is np.int32 and batch.outcomes == tuple(range(len(outcomes)))
+        count = batch.blocks.shape[1]
+        sequences[:, done : done + count] = batch.blocks if counting else outcomes[batch.blocks]
+        done += count
+    return sequences.T
+
+
+def play(
+    attack: AnyAttack,
+    f: Objective,
+    size: int = 1,
+    *,
+    rng: Seed = None,
+    oracle: Oracle | None = None,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> Draws:
+    """`sample`, with the positions that were tampered with and the number of runs of f."""
+    require_attack(attack, f)
+    size, jobs = whole("size", size), workers(n_jobs, f.builder, getattr(attack, "tamper", None))
+    if oracle is not None:
+        require_type("oracle", oracle, Oracle, "Rollouts(), Exact() or Estimates(e)")
+        require_type("attack", attack, Variation, "PTam or PRes, to use an oracle")
+    enforce("memory", 11 * size * f.n, f"{size:,} sequences of {f.n:,} blocks", "sample in parts")
+    seeds = np.random.SeedSequence(generator(rng).integers(2**63, size=4).tolist())
+    if not size:
+        return Draws(
+            np.empty((0, f.n), _dtype(list(f.distribution()))), 0, [], has_honest_block(attack)
+        )
+    enforce("work", 100_000 * f.n, f"Sampling {f.n:,} blocks in turn", "use fewer blocks")
+    with progress_bars(progress):
+        if isinstance(attack, Variation):
+            oracle = oracle or _cheaper_oracle(attack, f, size)
+        on_graph = isinstance(attack, BestAttack) or isinstance(oracle, Exact)
+        # The batches depend on the size alone, so that any number of jobs gives the same draws.
+        rows = 2**20 if on_graph else min(max(-(-size // 16), 25), 8192)
+        sizes = [min(rows, size - done) for done in range(0, size, rows)]
+        sources = zip(sizes, map(Random, seeds.spawn(len(sizes))), strict=True)
+        tasks = [(attack, f, oracle, *source) for source in sources]
+        if spread := jobs > 1 and not on_graph:
+            require_portable(
+                [*f.distribution(), *(getattr(x, "start", ()) for x in (attack, f.builder))]
+            )
+        batches = in_parallel(play_batch, tasks, jobs if spread else 1, "sampling")
+        if spread and not f.is_product:
+            require_portable(outcome for batch in batches for outcome in batch.outcomes)
+    runs = (
+        f.builder.runs or 0
+        if isinstance(oracle, Exact)
+        else sum(int(batch.runs) for batch in batches)
+    )
+    return Draws(_sequences(batches, f.n, size), runs, batches, has_honest_block(attack))
+
+
+def play_batch(
+    attack: AnyAttack, f: Objective, oracle: Oracle | None, size: int, source: Source
+) -> Batch:
+    if isinstance(attack, Variation):
+        return play_out(*(oracle or Exact()).player(attack, f, size), source)
+    return play_out(*attack.player(f, size), source)
+
+
+def sample(
+    attack: AnyAttack,
+    f: Objective,
+    size: int = 1,
+    *,
+    rng: Seed = None,
+    oracle: Oracle | None = None,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> Array:
+    """Attacked sequences, as an array of outcomes of shape (size, n).
+
+    By default PTam and PRes use the engine or rollouts, whichever runs f less. Both give exactly
+    the ideal law.
+    """
+    return play(attack, f, size, rng=rng, oracle=oracle, n_jobs=n_jobs, progress=progress).sequences

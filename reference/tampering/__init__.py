@@ -1,0 +1,1 @@
+"""Learning under p-Tampering Attacks, after Mahloujifar, Diochnos and Mahmoody."""

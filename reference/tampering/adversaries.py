@@ -1,0 +1,218 @@
+"""The classes of adversary: Definitions 5 and 14.
+
+Each is a program that plays one block. On its `turn` it can draw a block, toss a coin, and let the
+adversary choose. The adversary knows the prefix, the state, and what this turn has shown so far.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+from attrs.converters import optional
+from flint import fmpq
+
+from exact import Outcome, read, show, whole, wrong
+from exact.graph import Conduct, Move, Turn
+from reference.tampering.biasing import tampering_rate
+
+if TYPE_CHECKING:
+    from sympy import Rational
+
+
+NO_OR_YES = (False, True)  # a tie goes to the first option, so the block is left alone
+
+Masses = dict[int, fmpq]  # D(d), for each block d
+Changes = dict[int, Masses]  # changes[d][e] is Pr[e is played | the honest block is d], for e != d
+
+
+def any_block(turn: Turn) -> Outcome:
+    return turn.choose(turn.support)
+
+
+def fresh_block(turn: Turn) -> Outcome:
+    return turn.draw()
+
+
+class Threat(ABC):
+    """One of the paper's four classes. Besides a program, each has a test of what is legal."""
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__ != __name__:
+            raise TypeError("Threat cannot be subclassed: write the class as a Game(program)")
+
+    @abstractmethod
+    def program(self, turn: Turn) -> Outcome: ...
+
+    @abstractmethod
+    def shows(self, honest: Outcome, left: int) -> tuple[Outcome, ...]:
+        """What the tampering algorithm is given besides the prefix, with `left` of the budget."""
+
+    @abstractmethod
+    def objection(self, honest: Masses, changes: Changes) -> str | None:
+        """Why no adversary of the class makes these changes to one block, if none does."""
+
+    @property
+    def chance(self) -> fmpq:
+        """The probability that the tampering algorithm is run on a block."""
+        return fmpq(1)
+
+    def budget(self, n: int) -> int:
+        """The program's state begins as this, and is what is left of it."""
+        return 0
+
+    def charges(self, changed: bool) -> bool:
+        """Whether a block that the tampering algorithm plays costs a unit of the budget."""
+        return False
+
+    def may_cost(self, move: Move, conduct: Conduct) -> bool:
+        """Whether a move of some attack can cost a unit of this class's budget."""
+        return False
+
+
+@frozen(repr=False)
+class _ByChance(Threat):
+    p: Rational = field(converter=tampering_rate)
+
+    @property
+    def chance(self) -> fmpq:
+        return read("p", self.p)
+
+    def shows(self, honest: Outcome, left: int) -> tuple[Outcome, ...]:
+        return (honest,)
+
+    def objection(self, honest: Masses, changes: Changes) -> str | None:
+        if any(sum(changes[d].values()) > self.chance for d in honest):
+            return "it changes a block with probability above p"
+        return None
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}('{show(self.p)}')"
+
+
+class Tampering(_ByChance):
+    """Definition 5: with probability p, the adversary may play any block of the support."""
+
+    def program(self, turn: Turn) -> Outcome:
+        honest = turn.draw()
+        if turn.toss(self.p) and turn.choose(NO_OR_YES):
+            return turn.finish(any_block)
+        return honest
+
+
+class Resetting(_ByChance):
+    """Definition 5: with probability p, the adversary may have the block drawn again."""
+
+    def program(self, turn: Turn) -> Outcome:
+        honest = turn.draw()
+        if turn.toss(self.p) and turn.choose(NO_OR_YES):
+            return turn.finish(fresh_block)
+        return honest
+
+    def objection(self, honest: Masses, changes: Changes) -> str | None:
+        """If d is reset with probability r, it becomes e with probability r D(e). And r <= p."""
+        for d in honest:
+            if reason := super().objection({d: honest[d]}, changes):
+                return reason
+            rates = {chance / honest[e] for e, chance in changes[d].items()}
+            if len(rates) > 1 or any(r > self.chance for r in rates):
+                return "it does more than draw the block again with probability p"
+        return None
+
+
+def _count(count: int) -> int:
+    return whole("count", count)
+
+
+@frozen(repr=False)
+class _ByBudget(Threat):
+    p: Rational | None = field(default=None, converter=optional(tampering_rate))
+    count: int | None = field(default=None, kw_only=True, converter=optional(_count))
+
+    def __attrs_post_init__(self) -> None:
+        if (self.p is None) == (self.count is None):
+            raise wrong("the budget", "given as either a share p or a count", (self.p, self.count))
+
+    def budget(self, n: int) -> int:
+        """At most pn, or the count."""
+        return int(self.p * n) if self.p is not None else min(self.count or 0, n)
+
+    def charges(self, changed: bool) -> bool:
+        return changed
+
+    def may_cost(self, move: Move, conduct: Conduct) -> bool:
+        """It does if it can be made when the honest block is another one."""
+        return any(moves.get(move) for d, moves in conduct.items() if d != move.block)
+
+    def _size(self) -> str:
+        return f"count={self.count}" if self.p is None else f"'{show(self.p)}'"
+
+
+class StrongBudget(_ByBudget):
+    """Definition 14: the adversary sees each block, and may change up to pn of them."""
+
+    def program(self, turn: Turn) -> Outcome:
+        honest = turn.draw()
+        if turn.state > 0 and turn.choose(NO_OR_YES):
+            turn.state -= 1  # to play the honest block, it would have said no
+            return turn.finish(any_block)
+        return honest
+
+    def shows(self, honest: Outcome, left: int) -> tuple[Outcome, ...]:
+        return honest, left
+
+    def objection(self, honest: Masses, changes: Changes) -> None:
+        """Any change is allowed, while the budget lasts."""
+
+    def __repr__(self) -> str:
+        return f"StrongBudget({self._size()})"
+
+
+def _charge(charge: str) -> str:
+    if not isinstance(charge, str) or charge not in ("interventions", "changes"):
+        raise wrong("charge", "'interventions' or 'changes'", charge)
+    return charge
+
+
+@frozen(repr=False)
+class WeakBudget(_ByBudget):
+    """Definition 14: the adversary may play a block without seeing the honest one, up to pn times.
+
+    With `charge="changes"`, as the definition is printed, a guess that matches is free.
+    """
+
+    charge: str = field(default="interventions", converter=_charge)
+
+    def program(self, turn: Turn) -> Outcome:
+        if not (turn.state > 0 and turn.choose(NO_OR_YES)):
+            return turn.draw()
+        guess = turn.choose(turn.support)
+        if self.charge == "interventions" or guess != turn.draw():
+            turn.state -= 1
+        return guess
+
+    def shows(self, honest: Outcome, left: int) -> tuple[Outcome, ...]:
+        return (left,)
+
+    def charges(self, changed: bool) -> bool:
+        return changed or self.charge == "interventions"
+
+    def objection(self, honest: Masses, changes: Changes) -> str | None:
+        """It guesses each e with one probability, whatever the honest block d is."""
+        guesses = [{changes[d][e] for d in honest if d != e} for e in honest]
+        if any(len(chances) > 1 for chances in guesses) or sum(map(sum, guesses)) > 1:
+            return "it depends on the honest block"
+        return None
+
+    def may_cost(self, move: Move, conduct: Conduct) -> bool:
+        """Keeping one honest block more often than another takes a guess that matched."""
+        kept = {
+            d: sum(q for made, q in moves.items() if made.block == d and not made.spends)
+            for d, moves in conduct.items()
+        }
+        matched = not move.spends and kept[move.block] > min(kept.values())
+        return super().may_cost(move, conduct) or (matched and self.charges(changed=False))
+
+    def __repr__(self) -> str:
+        return f"WeakBudget({self._size()}, charge={self.charge!r})"
