@@ -30,6 +30,8 @@ def arguments(workload, large):
             return concepts(27 if large else 24)
         case "7":
             return (1000, 160) if large else (64, 16)
+        case "16":
+            return (35 if large else 11,)
         case "8":
             return (1001, 100_000) if large else (101, 1_000_000)
     return (301 if large else 31, 2000)

@@ -26,6 +26,7 @@ WORKLOADS = {
     "9": ("runs_for_a_set", ["ours.paper_runs_for_a_set"]),
     "13a": ("game_on_majority", ["ours.best_majority"]),
     "13b": ("game_with_budget", ["ours.best_budget"]),
+    "16": ("best_majority", ["by_hand"]),
 }
 
 
@@ -34,7 +35,7 @@ def contest(who, workload, large):
     module, _, name = who.partition(".")
     function = getattr(importlib.import_module(module), name or WORKLOADS[workload][0])
     arguments, times = inputs.arguments(workload, large), []
-    while sum(times) < 2 and len(times) < 7:
+    while sum(times) < 2 and len(times) < (200 if workload == "16" else 7):
         answer, start = None, time.process_time()
         answer = function(*arguments)
         times.append(time.process_time() - start)
@@ -60,7 +61,7 @@ def main():
         name, peers = WORKLOADS[workload]
         answer, seconds, memory = alone("ours", workload, options.large)
         print(
-            f"{workload:3} {name:24} {seconds:9.4f} s {memory:6.0f} MB  = {float(answer):.12g}",
+            f"{workload:3} {name:24} {seconds:9.5f} s {memory:6.0f} MB  = {float(answer):.12g}",
             flush=True,
         )
         for peer in [] if options.large else peers:
@@ -79,7 +80,7 @@ def main():
                 answer,
             )
             print(
-                f"    {peer:22} {taken:9.4f} s {peak:6.0f} MB  {taken / seconds:.1f}x", flush=True
+                f"    {peer:22} {taken:9.5f} s {peak:6.0f} MB  {taken / seconds:.3g}x", flush=True
             )
 
 

@@ -1,6 +1,6 @@
 """The engine, which knows no paper. Here are its numbers, distributions, limits and errors."""
 
-from exact.caching import cached
+from exact.caching import cached, forget_memos, memo
 from exact.distribution import NAN, Distribution, Outcome, Prefix, as_outcome
 from exact.errors import (
     brief,
@@ -14,7 +14,16 @@ from exact.errors import (
 )
 from exact.floats import is_typed
 from exact.graph.objective import Objective
-from exact.limits import TooLarge, current_limits, enforce, progress_bars, size_power, track
+from exact.limits import (
+    TooLarge,
+    current_limits,
+    enforce,
+    progress_bars,
+    setting,
+    size_power,
+    track,
+)
+from exact.meter import Meter, Unaffordable, cost_of_number, met, metered, spend
 from exact.numbers import Number, decimal, rational, read, show, whole
 from exact.options import limits
 from exact.portable import PicklesFunctions, Portable
@@ -31,6 +40,7 @@ from exact.table import NotInTable, Table
 __all__ = [
     "NAN",
     "Distribution",
+    "Meter",
     "NotInTable",
     "NotRepeatable",
     "Number",
@@ -41,21 +51,27 @@ __all__ = [
     "Prefix",
     "Table",
     "TooLarge",
+    "Unaffordable",
     "as_outcome",
     "brief",
     "cached",
     "call_on_state",
+    "cost_of_number",
     "current_limits",
     "decimal",
     "enclosed",
     "enforce",
     "extra",
+    "forget_memos",
     "generator_states",
     "generators_of",
     "is_function",
     "is_typed",
     "limits",
     "listed",
+    "memo",
+    "met",
+    "metered",
     "names_in",
     "pair",
     "progress_bars",
@@ -64,8 +80,10 @@ __all__ = [
     "read",
     "require_function",
     "require_type",
+    "setting",
     "show",
     "size_power",
+    "spend",
     "track",
     "whole",
     "without_unseeded_draws",

@@ -1,11 +1,13 @@
-"""A property that is computed once."""
+"""Properties and functions that are computed once."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from functools import lru_cache
+from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., object])
 
 
 class cached(Generic[T]):
@@ -22,3 +24,18 @@ class cached(Generic[T]):
             return self  # type: ignore[return-value]
         value = vars(instance)[self.compute.__name__] = self.compute(instance)
         return value
+
+
+_memos: list[Callable[[], None]] = []
+
+
+def memo(function: F) -> F:
+    """`functools.lru_cache`, for a function whose work is metered."""
+    remembering = lru_cache(maxsize=1024)(function)
+    _memos.append(remembering.cache_clear)
+    return cast(F, remembering)
+
+
+def forget_memos() -> None:
+    for forget in _memos:
+        forget()

@@ -15,6 +15,7 @@ from flint import fmpq, fmpz
 
 from exact.caching import cached
 from exact.errors import brief, listed, require_function, wrong
+from exact.meter import spend
 from exact.numbers import Number, common_denominator, rational, read, show
 from exact.purity import without_unseeded_draws
 
@@ -104,6 +105,7 @@ class Distribution(Mapping[Outcome, "Rational"]):
         """From positive integers with no common factor."""
         if NAN in weights:  # f could not tell it by `==`, or find it in a Counter
             raise wrong("an outcome", "equal to itself: drop or fill missing values", NAN)
+        spend(10 + len(weights))
         counts = tuple(weights.values())
         self.__attrs_init__(tuple(weights), counts, sum(counts))
         return self
@@ -133,6 +135,7 @@ class Distribution(Mapping[Outcome, "Rational"]):
 
     def mass(self, outcome: Any) -> fmpq:
         """`self[outcome]` in the engine's own number type."""
+        spend(2)
         place = self.position.get(outcome)
         return fmpq(0 if place is None else self.weights[place], self.total)
 
@@ -162,6 +165,7 @@ class Distribution(Mapping[Outcome, "Rational"]):
 
     def mean_of(self, function: Callable[[Any], Number]) -> fmpq:
         """`expect` in the engine's own number type, for a function that may be random."""
+        spend(30 + 3 * len(self))
         terms = (read("the function's value", function(x)) * w for x, w in self._weighted())
         return sum(terms, fmpq(0)) / self.total
 

@@ -17,12 +17,14 @@ import sympy
 from flint import fmpq
 
 from exact.floats import is_typed, read_float
+from exact.meter import cost_of_number, spend
 
 _FIELD = {operator.add, operator.sub, operator.mul, operator.truediv}
 _PRINTABLE_BITS = 2_000  # under the lowest digit limit that Python can be given
 
 
 def of(value: fmpq) -> sympy.Rational:
+    spend(3 + 20 * cost_of_number(value.height_bits()))
     if value.q == 1:
         number = sympy.Expr.__new__(Integer)
     else:
@@ -96,6 +98,10 @@ class _Result:
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
 
     def __pow__(self, exponent: object, modulus: object = None) -> Any:
+        if isinstance(exponent, int | sympy.Integer) and max(abs(self.p), self.q) > 1:
+            spend(
+                cost_of_number(abs(int(exponent)) * max(self.p.bit_length(), self.q.bit_length()))
+            )
         return _kept(pow(self._sympy_(), exponent, modulus))
 
     __mod__ = _arithmetic(operator.mod)

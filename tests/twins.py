@@ -129,9 +129,6 @@ class ScriptedTurn:
     def choose(self, options):
         return self._answer(list(options), None)
 
-    def finish(self, program):
-        return program(self)
-
 
 def play_best(program, f, state, sign=1):
     """The best mean and its law, by interpreting the program at every prefix."""
@@ -143,6 +140,7 @@ def play_best(program, f, state, sign=1):
         turn = ScriptedTurn(script, f.distribution(prefix), state, len(prefix), f.n)
         try:
             block = program(turn)
+            block = block.program(turn) if hasattr(block, "program") else block  # a shared ending
         except _Unanswered as call:
             answers, chances = call.args
         else:

@@ -14,6 +14,7 @@ from flint import fmpz
 from numpy.typing import NDArray
 
 from exact.limits import enforce
+from exact.meter import cost_of_number, spend
 
 Array: TypeAlias = NDArray[Any]
 
@@ -40,6 +41,7 @@ def _bytes(size: int, bound: fmpz, tier: int) -> int:
 def admit(size: int, bound: fmpz, tier: int) -> int:
     """The tier for `size` integers up to `bound`, if the limits allow them."""
     tier, bits = max(tier, tier_for(bound)), bound.bit_length()
+    spend(6 + size * (0.003 if tier == MACHINE else 0.08 + cost_of_number(bits) / 4))
     if tier == FLINT:
         enforce("digits", bits * 3 // 10, "An exact number on the way", _INSTEAD)
     if size * (bits + 384) > 2**21:

@@ -8,6 +8,7 @@ loop that an expert would derive from it.
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -18,6 +19,7 @@ from flint import fmpq, fmpz
 
 from exact.arithmetic.integers import MACHINE, Array, Ints
 from exact.limits import enforce
+from exact.meter import cost_of_number, spend
 from exact.numbers import common_denominator, read
 
 _ONE = fmpq(1)
@@ -98,6 +100,7 @@ class Ratios:
     def tolist(self) -> Any:
         """The entries as nested lists of `fmpq`."""
         bottom = reduce(operator.mul, self.bottoms, _UNIT)
+        spend(10 + math.prod(self.shape) * (1.5 + 10 * cost_of_number(self.scale.height_bits())))
         entry = np.frompyfunc(lambda above, below: self.scale * fmpq(above, below), 2, 1)
         return entry(self.top.array, bottom.array).tolist()
 
@@ -206,6 +209,10 @@ class Ratios:
             top, scale = top.times(first), scale / first
             quotient, rest = top.divmod(bottom)
             if rest.any():
+                spend(
+                    rest.size
+                    * (2 + 10 * cost_of_number(bottom.bound.bit_length() + top.bound.bit_length()))
+                )
                 pairs = np.broadcast(rest, bottom.array)
                 lowest = {fmpq(fmpz(_plain(r)), fmpz(_plain(b))).q for r, b in pairs}
                 more = common_denominator(lowest, rest.size)

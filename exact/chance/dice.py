@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 from flint import fmpq
 
 from exact.arithmetic import Array, Ratios
-from exact.caching import cached
+from exact.caching import cached, memo
 from exact.limits import enforce
 
 AGAIN = -1  # what an attempt gives for a row that must try again
@@ -35,7 +34,7 @@ class Dice:
         return Dice(weights.cumsum()[:-1])
 
     @staticmethod
-    @lru_cache(maxsize=4096)
+    @memo
     def of(chances: tuple[fmpq, ...]) -> Dice:
         return Dice.weighted(Ratios.of(chances).reshape(-1, 1))
 
@@ -44,12 +43,12 @@ class Dice:
         return Dice(heads.reshape(1, -1))
 
     @staticmethod
-    @lru_cache(maxsize=64)
+    @memo
     def coin(heads: fmpq) -> Dice:
         return Dice.coins(Ratios.of([heads]))
 
     @staticmethod
-    @lru_cache(maxsize=64)
+    @memo
     def tails_in_a_row(heads: fmpq, most: int) -> Dice:
         """How many tails come before a coin's first heads, counted up to `most`."""
         return Dice(Ratios.of([1 - (1 - heads) ** (j + 1) for j in range(most)]).reshape(-1, 1))

@@ -13,6 +13,7 @@ from flint import fmpq
 from exact.arithmetic import Array
 from exact.chance.dice import AGAIN, Attempt, Dice, Source
 from exact.limits import enforce
+from exact.meter import spend
 
 Options = Sequence[tuple[int, fmpq]]
 
@@ -46,6 +47,7 @@ def every_path(program: Callable[[Source], Hashable], least: fmpq | None = None)
             paths.leftover += source.mass
         paths.mean_runs += source.mass * source.runs
         paths.count += 1
+        spend(100)
         enforce("calls", paths.count * 100, "Running every path", "use fewer rows and blocks")
     return paths
 

@@ -15,6 +15,7 @@ from exact.chance.walks import BlindWalk, GraphWalk, Walk
 from exact.distribution import Outcome, Prefix
 from exact.errors import blame, brief
 from exact.graph import Kind, LeavesSupport, Play, Strategy
+from exact.meter import spend
 
 # From the honest block of every row, the blocks played, and the rows in which there was a turn.
 Player = Callable[[Source, Array], tuple[Array, Array]]
@@ -34,6 +35,7 @@ class Batch(NamedTuple):
 
 
 def play_out(walk: Walk, player: Player, source: Source) -> Batch:
+    spend(walk.f.n * (100 + walk.size / 20))
     tampered, changed = np.empty((2, walk.f.n, -(-walk.size // 8)), np.uint8)
     for i in range(walk.f.n):
         honest, had_turn = walk.draw(source), np.zeros(walk.size, bool)

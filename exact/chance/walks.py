@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from exact.arithmetic import Array, Ratios
+from exact.caching import memo
 from exact.chance.dice import Dice, Source
 from exact.distribution import Distribution
 from exact.graph import Blocks, Machine, Objective, Outlook, outlook
 from exact.limits import enforce
 
 
-@lru_cache(maxsize=4096)
+@memo
 def die(distribution: Distribution, order: tuple[Any, ...]) -> Dice:
     """A die whose faces are the support. Equal distributions may differ in its `order`."""
     return Dice.weighted(Blocks.of(distribution).weights)

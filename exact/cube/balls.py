@@ -11,6 +11,7 @@ from exact.cube import packed
 from exact.cube.bits import Point
 from exact.cube.concepts import BATCH_BITS, Concept, Region
 from exact.limits import enforce, track
+from exact.meter import spend
 
 _CHEAP = 100_000  # points tried before the whole search is held against the limit
 
@@ -40,6 +41,7 @@ def nearest(region: Region, points: Array, radius: int) -> tuple[Array, Array]:
             starts = range(0, len(pending), group := max(1, batch // len(masks)))
             for start in track(starts, len(starts), f"radius {distance}"):
                 rows = pending[start : start + group]
+                spend(30 + len(rows) * masks.size / 50)
                 near = (points[rows, None] ^ masks).reshape(len(rows) * len(masks), n)
                 inside = region.holds(near).reshape(len(rows), -1)
                 found[rows] = inside.any(axis=1)

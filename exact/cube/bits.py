@@ -16,6 +16,7 @@ from exact.arithmetic import Array
 from exact.distribution import Distribution
 from exact.errors import brief, listed, require_type, wrong
 from exact.limits import enforce
+from exact.meter import spend
 from exact.numbers import Number, is_masked, rational, read, show
 
 if TYPE_CHECKING:
@@ -92,6 +93,7 @@ class ProductBits:
         """The same distribution, point by point."""
         size = self.support_size * (300 + 16 * len(self.ones))
         enforce("memory", size, f"Listing the points of {len(self.ones)} bits", "use fewer bits")
+        spend(self.support_size * (1 + len(self.ones) / 10))
         sides = [
             {bit: w for bit, w in enumerate((int(q.q - q.p), int(q.p))) if w} for q in self.ones
         ]

@@ -17,6 +17,7 @@ from exact.cube import packed
 from exact.cube.bits import Point, as_bits, as_point
 from exact.errors import blame, brief, extra, listed, wrong
 from exact.limits import enforce, track
+from exact.meter import met, spend
 from exact.numbers import whole
 from exact.purity import without_unseeded_draws
 
@@ -53,6 +54,8 @@ class Concept:
         self.name, self.given, self.n = name, given, n
         self.variables: list[int] | None = None
         self.array: Array | None = None
+        met(bits=n)
+        spend(15)
         if isinstance(given, MonotoneConjunction):
             self.variables = sorted(given.variables)
             if self.variables and self.variables[-1] >= n:
@@ -91,6 +94,8 @@ class Concept:
         return self._called(lambda: struct.iter_unpack(f"{self.n}B", points.tobytes()), len(points))
 
     def _called(self, points: Callable[[], Iterable[Point]], count: int) -> Array:
+        spend(2 * count)
+
         def run() -> list[object]:
             function, answers = self.given, []
             with blame(self.name, lambda: f"on {brief(x)}"):

@@ -11,6 +11,7 @@ from flint import fmpq
 
 from exact.arithmetic import Array, Ratios
 from exact.limits import size_choose
+from exact.meter import spend
 
 WORD_BITS = 6  # a 64-bit word holds the last six variables
 _HALVES = [
@@ -47,6 +48,7 @@ def dilate(words: Array, radius: int) -> Array:
     Flips inside a word come first, while few words hold anything. The other flips run on whole
     rows of the words as a square and of its transpose, since long runs are what numpy is fast on.
     """
+    spend((1 + min(radius, 64)) * (100 + len(words) / 10))
     occupied = np.flatnonzero(words != 0)
     inner, variables = words.take(occupied), len(words).bit_length() - 1
     square = words.reshape(1 << variables // 2, -1)

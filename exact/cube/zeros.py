@@ -11,10 +11,12 @@ from itertools import accumulate
 from flint import fmpq, fmpq_poly, fmpz
 
 from exact.arithmetic import FLINT, admit
+from exact.meter import spend
 
 
 def _zeros(ones: Sequence[fmpq], group: Iterable[int], most: int) -> list[fmpq]:
     """Pr[j zeros in the group], for j up to `most`."""
+    spend(30 + 3 * len(ones) + 10 * most)
     alike = Counter(ones[v] for v in group)
     bits = sum(q.q.bit_length() * times for q, times in alike.items())
     admit(8 * (most + 1), fmpz(1) << bits, FLINT)  # each group has a few lists of this length

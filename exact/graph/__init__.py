@@ -1,7 +1,7 @@
 """Objectives as layered graphs, the two passes over them, and games."""
 
 from exact.graph.audit import first_breach
-from exact.graph.builders import Builder, Counted
+from exact.graph.builders import Builder, Counted, Tabulated
 from exact.graph.forward import Beside, Conduct, Move, Process
 from exact.graph.games import Arena
 from exact.graph.guided import Guided, Outlook, outlook
@@ -11,7 +11,7 @@ from exact.graph.objective import Bounds, Objective, read_bounds
 from exact.graph.policies import LeavesSupport, Play, Steered
 from exact.graph.reading import Lines, every_line, lines_after
 from exact.graph.strategy import Strategy
-from exact.graph.turns import Kind, Program, Turn
+from exact.graph.turns import Kind, Program, Turn, shared
 
 __all__ = [
     "Arena",
@@ -35,6 +35,7 @@ __all__ = [
     "Program",
     "Steered",
     "Strategy",
+    "Tabulated",
     "Turn",
     "as_start",
     "as_state",
@@ -43,4 +44,5 @@ __all__ = [
     "lines_after",
     "outlook",
     "read_bounds",
+    "shared",
 ]

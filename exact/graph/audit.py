@@ -11,6 +11,7 @@ from exact.distribution import Prefix
 from exact.graph.forward import Conduct, Move, Process
 from exact.graph.layers import Graph
 from exact.limits import enforce
+from exact.meter import spend
 
 
 class Rules(Protocol):
@@ -37,6 +38,7 @@ def first_breach(rules: Rules, process: Process) -> tuple[Prefix, str] | None:
         for j, (path, conduct) in enumerate(
             zip(worst.values(), process.conduct(i, states), strict=True)
         ):
+            spend(20 + 12 * len(conduct) ** 2)
             honest = {d: weights[j % len(weights)][d] for d in conduct}
             if reason := rules.objection(honest, _changes(conduct)):
                 return path.prefix(graph), reason

@@ -11,6 +11,7 @@ from flint import fmpq
 from exact.arithmetic import Packer, Ratios
 from exact.graph.layers import Graph
 from exact.limits import enforce, track
+from exact.meter import spend
 
 # From a layer's number and the next layer's values, this layer's, flat, and whether there is one
 # for each node. A value must be made of its children's by weighted means and maxima alone.
@@ -32,6 +33,7 @@ def backward(
     assert not leaves.bottoms, "the leaves must share one denominator"
     n = len(graph.layers)
     admit_pass(n, sum(sizes))
+    spend(50 * n + sum(sizes) * (0.01 + n / 20_000))
     below, scale, packer = leaves.top, leaves.scale, Packer(sizes)
     for i in track(reversed(range(n)), n, "backward pass"):
         values, by_node = rule(i, Ratios(below))  # the scale is long, so it stays outside

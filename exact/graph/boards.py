@@ -19,6 +19,7 @@ from exact.arithmetic import Array, Ints, Ratios
 from exact.caching import cached
 from exact.graph.layers import Blocks
 from exact.graph.turns import Compiler, Kind, Tree
+from exact.meter import spend
 
 
 @dataclass(eq=False)
@@ -81,6 +82,7 @@ class Board:
         groups = [by_shape[shape] for shape in sorted(by_shape)]
         number = {tree: j for j, tree in enumerate(chain.from_iterable(groups))}
         self.size, self.firsts = len(number), [number[group[0]] for group in groups]
+        spend(100 + 3 * self.size)
         self.roots = np.array([number[root] for root in roots])
         self.blocks = np.array([end.block for end in groups[0]])
         self.states = np.array([end.state for end in groups[0]])

@@ -19,6 +19,7 @@ from exact.distribution import Distribution
 from exact.errors import blame, brief, listed, wrong
 from exact.graph.layers import Blocks, Draft, Graph, merge, number_keys
 from exact.limits import TooLarge, enforce, size_choose, size_power, track
+from exact.meter import met, spend
 from exact.numbers import is_masked, read
 from exact.purity import not_repeatable, without_unseeded_draws
 
@@ -51,6 +52,7 @@ class Builder:
         return min(count, REPEATS)
 
     def graph(self) -> Graph:
+        met(blocks=self.n)
         if isinstance(self.source, Distribution):
             digits = int(self.n * math.log10(self.source.total))
             enforce("digits", digits, f"A probability of {self.n:,} blocks", "use sample")
@@ -76,6 +78,7 @@ class Builder:
         describe: Callable[[Any], str] = brief,
     ) -> tuple[Array, Ratios]:
         """`tabulate`, for an exact answer: f must give the same values when it is run again."""
+        spend(150 + 20 * self.n + 2 * count)
         leaves, values = self.tabulate(track(arguments, count, "running f"), describe)
         repeats = self.repeats(count)
         places = [j * count // repeats for j in range(repeats)]
@@ -92,6 +95,7 @@ class Builder:
 
     def evaluate(self, rows: Array) -> Ratios:
         """f on sequences, each a row of places in the support."""
+        spend(rows.size / 10)
         return self.run(self.outcomes.take(rows).tolist())
 
     def run(self, sequences: Iterable[Sequence[Any]]) -> Ratios:
@@ -120,6 +124,7 @@ class Builder:
             try:
                 leaves.append(places[type(returned), returned])
             except (KeyError, TypeError):
+                spend(10)
                 value = self.checked(returned, partial(_on, describe, argument))
                 key = int(value.p), int(value.q)
                 leaves.append(values.setdefault(key, (len(values), value))[0])
@@ -261,6 +266,7 @@ class Counted(Builder):
 
     def build(self) -> Graph:
         k, n, count = len(self.source), self.n, self.multisets
+        spend(min(count, 10**15) * (1 + n / 20))
         what, instead = f"Counting {k} outcomes over {n:,} blocks", "use a machine, or sample"
         enforce("calls", count, what, instead)
         size = 4 * k * _multisets(k + 1, n) + 48 * k * count + LAYER_BYTES * n

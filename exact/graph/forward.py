@@ -14,6 +14,7 @@ from exact.arithmetic import Array, Ratios
 from exact.distribution import Distribution, Outcome, Prefix
 from exact.graph.layers import Graph
 from exact.limits import enforce, track
+from exact.meter import spend
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ Conduct = dict[int, dict[Move, fmpq]]  # for each honest block, the chance of ea
 
 def gather(keys: Array, flow: Ratios) -> tuple[Array, Ratios]:
     """The distinct keys that any mass flows to, and the total for each."""
+    spend(25 + keys.size / 10)
     live = np.flatnonzero(flow.top.array)
     order = live.take(keys.take(live).argsort(kind="stable"))
     ordered, new = keys.take(order), np.ones(len(order), bool)
@@ -103,6 +105,7 @@ class Process(ABC):
         outcomes, n, k = self.graph.outcomes, len(self.graph.layers), len(self.graph.outcomes)
         instead = "ask for the mean or for one sequence's probability, or sample"
         enforce("memory", self.graph.count() * (600 + 16 * n), f"The law of {n:,} blocks", instead)
+        spend(self.graph.count() * (1 + n / 4))
         (states, mass), owners = self._origin(), np.zeros(1, np.intp)
         prefixes: list[Prefix] = [()]
         for i in range(n):  # each entry is a state, with the prefix that owns it

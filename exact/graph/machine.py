@@ -16,6 +16,7 @@ from exact.errors import blame, brief, wrong
 from exact.graph.builders import LAYER_BYTES, REPEATS, Builder
 from exact.graph.layers import Blocks, Draft, Graph, Support, merge, number_keys
 from exact.limits import enforce, track
+from exact.meter import spend
 from exact.purity import call_on_state, is_plain, not_repeatable, size_of
 
 _STATE_BYTES = 200  # a state's place in a dict and in the arrays, beside the state itself
@@ -138,6 +139,7 @@ class Search:
         what = f"The machine, with {len(self.layer):,} states after {len(self.levels):,} blocks,"
         enforce("calls", self.edges, what, _INSTEAD)
         self._check_size(self.nodes)
+        spend(40 + len(fresh) * widest + len(self.layer) * widest / 10)
         if fresh:
             self._step_from(fresh, supports, max(self.children.shape[1], widest), what)
         found = self.children.take(self.layer, axis=0)

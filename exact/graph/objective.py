@@ -17,6 +17,7 @@ from exact.graph.backward import averages, expectation
 from exact.graph.builders import Builder, Counted, Tabulated
 from exact.graph.layers import Graph
 from exact.graph.machine import Machine, as_start
+from exact.meter import spend
 from exact.numbers import Number, rational, read, whole
 from exact.portable import Portable
 
@@ -156,10 +157,12 @@ class Objective:
         level: list[tuple[Any, ...]] = [()]
         yield level
         for _ in range(self.n):
+            spend(len(level))
             yield (level := [(*z, d) for z in level for d in self.distribution(z)])
 
     def _follow(self, name: str, blocks: Any) -> tuple[tuple[Any, ...], Callable[[], Distribution]]:
         """The blocks as the support spells them, and the source of the next one."""
+        spend(15 + 3 * self.n)
         spelled: list[Any] = []
         machine = self.builder if isinstance(self.builder, Machine) else None
         state = machine.start if machine else None

@@ -17,6 +17,7 @@ from exact.graph.builders import REPEATS
 from exact.graph.forward import Conduct, Move, Process, Step
 from exact.graph.layers import Graph, Support
 from exact.limits import enforce
+from exact.meter import spend
 from exact.purity import not_repeatable, size_of
 
 
@@ -100,6 +101,7 @@ class Steered(Process):
     def _ask(self, state: _State, honest: Outcome) -> Mapping[Play, fmpq]:
         plays = self.policy.plays(state.memory, honest)
         self._asked += 1
+        spend(25)
         enforce("calls", self._asked, "Following the attack", "keep less in its state, or sample")
         if self._asked <= REPEATS and plays != self.policy.plays(state.memory, honest):
             raise not_repeatable("two answers of the attack")

@@ -56,17 +56,22 @@ class Lines(tuple[Line, ...]):
 
 
 def lines_after(strategy: Strategy, places: Sequence[int]) -> Lines:
-    """The turn after a prefix, in each state that some play of the game gives there."""
-    graph, node, numbers = strategy.graph, 0, {0}
+    """The turn after a prefix, in each state that the strategy can be in there. If it never plays
+    the prefix, in each state that another play of the game gives.
+    """
+    graph, node, numbers, reached = strategy.graph, 0, {0}, np.zeros(1, np.intp)
     for i, place in enumerate(places):
         support = graph.layers[i].blocks.support(node)
         trees = every_subtree(strategy.arena.compiler.tree(state, support, i) for state in numbers)
         numbers = {end.state for end in trees if end.kind is Kind.END and end.block == place}
         node = int(graph.layers[i].children[place, node])
+        if len(reached):
+            step = strategy.step(i, reached)
+            reached = np.unique(step.children[step.blocks == place])
     prefix = tuple(graph.outcomes[place] for place in places)
     if not numbers:
         raise wrong("prefix", "one that the game can play", prefix)
-    states = (number * graph.width(len(places)) + node for number in sorted(numbers))
+    states = reached.tolist() or [j * graph.width(len(places)) + node for j in sorted(numbers)]
     return _limited(line for state in states for line, _ in _lines(strategy, prefix, state))
 
 

@@ -6,15 +6,17 @@ Equal subtrees are one object, so a tree is as small as the turn's different fut
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
 from exact.distribution import Distribution, Outcome, as_outcome
-from exact.errors import blame, brief, listed, require_function, require_type, wrong
+from exact.errors import blame, brief, listed, require_type, wrong
 from exact.graph.layers import Graph, Support
 from exact.graph.machine import as_state
 from exact.limits import enforce
+from exact.meter import spend
 from exact.numbers import Number, read
 from exact.purity import call_on_state
 
@@ -22,7 +24,7 @@ MOST_CALLS = 100  # on `turn`, along one path
 
 _WORK_OF_A_CALL = 10_000
 _PATHS_REPEATED = 256
-_INSTEAD = "use fewer outcomes, states or calls, or end paths that are alike with turn.finish"
+_INSTEAD = "use fewer outcomes, states or calls in a turn"
 
 T = TypeVar("T")
 Program = Callable[["Turn"], object]
@@ -60,6 +62,13 @@ class Call(NamedTuple):
 @dataclass(frozen=True)
 class _Finish:
     program: Program
+
+
+def shared(program: Program) -> Callable[[Turn], Outcome]:
+    """For an ending of a turn that depends on the state alone, and whose result is returned as it
+    is. It is run once for all the paths that lead to it, which pays with many outcomes.
+    """
+    return lambda turn: _Finish(program)
 
 
 class Turn:
@@ -130,14 +139,6 @@ class Turn:
         chosen: T = self._answer(Call(Kind.CHOICE, len(answers), answers, ()))
         return chosen
 
-    def finish(self, program: Program) -> Outcome:
-        """Return this to let another program, which knows only the state, play the block.
-
-        That program is run once for all the paths that lead to it.
-        """
-        require_function("program", program)
-        return _Finish(program)
-
     def _answer(self, call: Call) -> Any:
         depth = len(self._calls)
         if depth == MOST_CALLS:
@@ -161,19 +162,25 @@ def _differs(found: str) -> ValueError:
     )
 
 
+def _with_types(state: object) -> Hashable:
+    """A program can tell False from 0, although they are equal."""
+    return type(state), tuple(map(_with_types, state)) if isinstance(state, tuple) else state
+
+
 class Compiler:
     """The trees of one program on one graph's outcomes. States are numbered as they turn up."""
 
     def __init__(self, program: Program, start: Hashable, graph: Graph) -> None:
         self.program, self.graph = program, graph
-        self.states, self._numbers = [start], {start: 0}
+        self.states, self._numbers = [start], {_with_types(start): 0}
         self.reads_position = False
         self._known: dict[object, tuple[Tree, bool]] = {}
         self._trees: dict[object, Tree] = {}
         self._shapes: dict[object, int] = {}
         self._supports: dict[Support, tuple[Outcome, ...]] = {}
         self._calls = 0
-        self._repeats = _PATHS_REPEATED
+        is_ours = str(getattr(program, "__module__", "")).startswith("reference.")
+        self._repeats = 0 if is_ours else _PATHS_REPEATED
 
     def tree(self, state: int, support: Support, position: int) -> Tree:
         return self._tree(self.program, state, self._blocks(support), support, position, 0)[0]
@@ -191,9 +198,22 @@ class Compiler:
         """The calls that the program makes, when it gets these answers."""
         blocks, n, program = self._blocks(support), len(self.graph.layers), self.program
         turn = Turn(self.states[state], blocks, support, position, n, script, ())
-        while isinstance(returned := program(turn), _Finish):
-            program = returned.program
-        return turn._calls
+        tree = self.tree(state, support, position)
+        with suppress(IndexError):  # an answer that a call no longer has
+            while isinstance(returned := program(turn), _Finish):
+                program = returned.program
+            for call, answer in zip(turn._calls, script, strict=False):
+                if (call.kind, call.odds, len(call.answers)) != (
+                    tree.kind,
+                    tree.odds,
+                    len(tree.children),
+                ):
+                    break
+                tree = tree.children[answer]
+            is_same = len(turn._calls) == len(script) and tree.kind is Kind.END
+            if is_same and self.graph.position.get(as_outcome(returned)) == tree.block:
+                return turn._calls
+        raise _differs("another turn than when it was solved, as from a variable that has changed")
 
     def _tree(
         self,
@@ -221,6 +241,7 @@ class Compiler:
             if len(calls) < len(known):
                 raise _differs(f"{known[len(calls)].kind.value}, and then no such call")
             self._calls += 1 + len(calls)
+            spend(15)
             enforce(
                 "work", _WORK_OF_A_CALL * self._calls, "Running every path of the game", _INSTEAD
             )
@@ -263,7 +284,9 @@ class Compiler:
 
     def _number(self, state: object) -> int:
         state = as_state("turn.state", state)
-        if (number := self._numbers.setdefault(state, len(self.states))) == len(self.states):
+        if (number := self._numbers.setdefault(_with_types(state), len(self.states))) == len(
+            self.states
+        ):
             self.states.append(state)
         return number
 

@@ -21,11 +21,15 @@ from reference import (
     PRes,
     PTam,
     Rollouts,
+    StrongBudget,
     Tampering,
     Threat,
     Variation,
+    WeakBudget,
     analyze,
     optimal,
+    partial_average,
+    play,
     sample,
 )
 from reference.practice.sampling import play_batch
@@ -106,6 +110,28 @@ def rollouts_exact(f: Objective, attack: Variation) -> Iterator[Check]:
     found = paths(attack, f, Rollouts())
     yield from _same_law(found, analyze(attack, f).law())
     yield at_most(found.mean_runs, Rollouts.cost(attack, f.n), "runs of f")
+
+
+@claim(
+    "sampler-budget",
+    where="Definition 14",
+    f=strategies.objectives(),
+    count=strategies.sizes(0),
+    tries=40,
+)
+def sampler_budget(f: Objective, count: int) -> Iterator[Check]:
+    """The sampler changes no more blocks than the budget allows."""
+    for threat in StrongBudget(count=count // 2), WeakBudget(count=count // 2):
+        draws = play(optimal(threat, f).attack, f, 20, rng=0)
+        yield at_most(draws.changed.sum(axis=1).max(), count // 2)
+
+
+@claim("graph-agrees", where="Definition 9", f=strategies.objectives(non_product=True), tries=40)
+def graph_agrees(f: Objective) -> Iterator[Check]:
+    """After a whole sequence, the graph's partial average is f's own value on it."""
+    for attack in PTam(0), optimal(Tampering("1/2"), f).attack:
+        for z in sample(attack, f, 3, rng=0).tolist():
+            yield equal(partial_average(f, z), f(z))
 
 
 def fit(draws: Any, law: Distribution, slack: Rational = 0) -> Iterator[Check]:

@@ -7,18 +7,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpz_poly
 from hypothesis import strategies as st
 
-from exact import Prefix, read
-from properties import Check, Proof, at_most, claim, equal, for_all, strategies
+from exact import Prefix, cost_of_number, read, spend
+from properties import Check, Proof, at_most, equal, for_all, strategies
 from properties.claims.common import (
     SIGNED,
     Q,
     between,
     boolean_functions,
+    claim,
     exp,
     log,
     ratio,
@@ -43,7 +45,7 @@ if TYPE_CHECKING:
 
 
 F, P = strategies.objectives(bounds=SIGNED), strategies.probabilities()
-UNIT, SIGNED_UNIT, CUTS = strategies.rationals(), strategies.rationals(-1, 1), st.integers(1, 4)
+UNIT, SIGNED_UNIT, CUTS = strategies.rationals(), strategies.rationals(-1, 1), strategies.sizes()
 OURS = "this project's form of "
 
 
@@ -189,10 +191,10 @@ def _prove_lemma_27() -> Iterator[Proof]:
         )
 
 
-_ACCEPT = st.tuples(UNIT, UNIT, UNIT)
+_ACCEPT = st.tuples(*[UNIT] * 8)
 VARIATIONS: dict[str, Any] = {
-    "D": strategies.distributions(), "rho": _ACCEPT, "other": _ACCEPT, "p": P, "k": CUTS,
-    "proof": _prove_lemma_27,
+    "D": strategies.distributions(max_outcomes=8), "rho": _ACCEPT, "other": _ACCEPT,
+    "p": P, "k": CUTS, "proof": _prove_lemma_27,
 }  # fmt: skip
 
 
@@ -206,7 +208,12 @@ def lemma_27(
 
 
 @claim(
-    "definition-26", where="Definition 26", D=strategies.distributions(), rho=_ACCEPT, p=P, k=CUTS
+    "definition-26",
+    where="Definition 26",
+    D=strategies.distributions(max_outcomes=8),
+    rho=_ACCEPT,
+    p=P,
+    k=CUTS,
 )
 def definition_26(D: Distribution, rho: Sequence[Rational], p: Rational, k: int) -> Check:
     """A variation has mass 1."""
@@ -225,10 +232,16 @@ def lemma_27_sharp(
 
 @st.composite
 def joint_pairs(draw: st.DrawFn) -> tuple[Objective, Distribution, Distribution]:
-    """A function, and any two joint distributions with its sequences as their support."""
-    f = draw(strategies.objectives(bounds=SIGNED, max_outcomes=2))
-    support = analyze(PTam(0), f).law()
-    X, Y = (Distribution.from_weights({z: draw(P) for z in support}) for _ in "XY")
+    """A function, and two laws of its sequences: any two, or those of two attacks."""
+    f = draw(strategies.objectives(bounds=SIGNED))
+    if draw(st.booleans()):
+        attacks = st.builds(PRes, P) | st.builds(PTam, P, st.none() | st.integers(1, 3))
+        return f, analyze(draw(attacks), f).law(), analyze(draw(attacks), f).law()
+    support, weights = analyze(PTam(0), f).law(), draw(st.lists(P, min_size=2, max_size=9))
+    X, Y = (
+        Distribution.from_weights(dict(zip(support, cycle(weights[j:]), strict=False)))
+        for j in (0, 1)
+    )
     return f, X, Y
 
 
@@ -343,6 +356,8 @@ def worst_oracle_mean(attack: Variation, f: Objective, eps: Rational) -> Any:
         if len(z) == f.n:
             return read("f", f(z))
         after = {d: value((*z, d)) for d in D}
+        digits = max(x.height_bits() for x in after.values()) + 30 * (attack.rounds or 0)
+        spend(len(D) * (attack.rounds or 0) * (10 + 300 * cost_of_number(digits)))
         rejects = {
             d: [attack.rejection(p, a, b) for a in answers(z) for b in answers((*z, d))] for d in D
         }

@@ -7,13 +7,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from exact import Prefix
-from properties import Check, Proof, at_most, claim, equal, for_all, grid, strategies, true
+from properties import Check, Proof, at_most, equal, for_all, grid, strategies, true
 from properties.claims.common import (
     COIN,
     SIGNED,
     Q,
     between,
     boolean_functions,
+    claim,
     honest_law,
     prefixes,
     step_laws,

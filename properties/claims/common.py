@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from exact import Number, Prefix, rational, read
+from exact import Number, Prefix, rational, read, spend
 from properties import Scope, grid
+from properties import claim as declare
 from reference import Distribution, Objective
 
 if TYPE_CHECKING:
@@ -81,6 +83,7 @@ def honest_law(f: Objective) -> Distribution:
 def step_laws(law: Distribution) -> dict[Prefix, Any]:
     """Pr[the last block of a prefix | the blocks before it]."""
     mass: dict[Prefix, fmpq] = defaultdict(fmpq)
+    spend(2 * sum(map(len, law)))
     for z in law:
         for i in range(len(z) + 1):
             mass[z[:i]] += law.mass(z)
@@ -90,3 +93,7 @@ def step_laws(law: Distribution) -> dict[Prefix, Any]:
 def prefixes(f: Objective) -> list[Prefix]:
     """Every prefix of at least one block."""
     return [z for level in f.levels() for z in level if z]
+
+
+# Half a user's tries, so that all the built-in claims together take about a minute.
+claim = partial(declare, tries=50)

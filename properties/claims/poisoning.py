@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hypothesis import strategies as st
 
-from properties import Check, at_most, claim, equal, grid, require, strategies, true
-from properties.claims.common import Q, binomial_at_most, exp, honest_law
+from exact import memo, spend
+from properties import Check, at_most, equal, grid, require, strategies, true
+from properties.claims.common import Q, binomial_at_most, claim, exp, honest_law
 from reference import (
+    Attack,
     Distribution,
     Objective,
     PRes,
@@ -46,7 +47,7 @@ Setting = tuple[Problem, int, Table]
 
 @st.composite
 def settings(draw: st.DrawFn, *, randomised: bool) -> Setting:
-    problem, n = draw(strategies.problems(max_hypotheses=3)), draw(st.integers(1, 2))
+    problem, n = draw(strategies.problems(max_hypotheses=3)), draw(strategies.sizes(1, 2))
     return problem, n, draw(strategies.learners(problem, n, randomised=randomised))
 
 
@@ -98,7 +99,7 @@ def corollary_8(setting: Setting, pick: int, p: Rational) -> Iterator[Check]:
     yield equal(analyze(PRes(p), f).mean, delta * (1 + p) / (1 + p * delta), "p-Res")
 
 
-@claim("label-noise", where="Section 1.1", e=P, p=P, n=st.integers(1, 4))
+@claim("label-noise", where="Section 1.1", e=P, p=P, n=strategies.sizes())
 def label_noise(e: Rational, p: Rational, n: int) -> Iterator[Check]:
     """A share e of wrong labels rises at best to e + pe(1 - e) by resetting, and to e + p(1 - e)
     by tampering.
@@ -137,6 +138,7 @@ def beta(problem: Problem, u: int, eps: Rational) -> Any:
     for h in problem.hypotheses:
         if problem.risk(h) > eps:
             mistakes = frozenset((x, y) for x, y in problem.data if h(x) != y)
+            spend(3 * len(terms))
             for union, sign in [(frozenset(), -1), *terms.items()]:
                 terms[union | mistakes] = terms.get(union | mistakes, 0) - sign
     return sum(
@@ -149,7 +151,7 @@ def _never_bad(problem: Problem, eps: Rational, **_: Any) -> bool:
 
 
 BAD: dict[str, Any] = {
-    "problem": strategies.problems(), "n": st.integers(1, 12), "p": P,
+    "problem": strategies.problems(), "n": strategies.sizes(), "p": P,
     "eps": strategies.rationals(0, "1/2"), "trivial": _never_bad,
 }  # fmt: skip
 THRESHOLDS = grid(
@@ -207,12 +209,32 @@ def theorem_15_sharp(problem: Problem, n: int, eps: Rational, p: Rational) -> Ch
     return equal(best.mean, beta(problem, n - math.floor(p * n), eps))
 
 
-@cache
+@memo
 def _hidden(p: Rational, k: int) -> Any:
     return hidden_point(p, k)
 
 
+def _overlap(attack: Attack, targets: Sequence[Problem], n: int) -> Rational:
+    """The mass that the two attacked laws share.
+
+    A set with point k in it tells the targets apart. Where there are too many sets to compare one
+    by one, that of the others is taken, which is the same for both.
+    """
+    k = len(targets[0].data)
+    unseen = [
+        Objective.from_machine(t.data, n, True, lambda s, example: s and example[0] != k, bool)
+        for t in targets
+    ]
+    if k**n > 256:
+        return min(analyze(attack, f).mean for f in unseen)
+    zero, one = (analyze(attack, f).law() for f in unseen)
+    return sum(min(zero[S], one[S]) for S in zero)
+
+
 HIDDEN: dict[str, Any] = {
+    "p": st.integers(25, 99).map(lambda j: Q(124 - j) / 100),
+    "k": st.integers(2, 8),
+    "n": strategies.sizes(),
     "exhaustive": grid(
         "p in {1/3, 2/5, 1/2, 2/3, 3/4}, each k up to 4 that the proof allows, n from 1 to 4",
         p=lambda: map(Q, ("1/3", "2/5", "1/2", "2/3", "3/4")),
@@ -230,12 +252,11 @@ def theorem_16(p: Rational, k: int, n: int) -> Iterator[Check]:
     """
     require(1 < p * k <= 2)
     *targets, attack = _hidden(p, k)
-    zero, one = (analyze(attack, problem.bad(n, 0)).law() for problem in targets)
     tau = binomial_at_most(n, Q(1) / k, p * n)
     # Any h is wrong at k on one target, so the Bayes learner's failure bounds every learner's.
     worst_risks = (max(risk(h, t.data) for t in targets) for h in targets[0].hypotheses)
     yield at_most(Q(1) / k, min(worst_risks), "no h fits both")
-    yield equal(sum(min(zero[S], one[S]) for S in zero) / 2, tau / 2, "the Bayes learner's failure")
+    yield equal(_overlap(attack, targets, n) / 2, tau / 2, "the Bayes learner's failure")
     yield at_most(1 - tau, exp(-2 * n * (p - Q(1) / k) ** 2), "the budget lasts")
 
 
@@ -252,15 +273,14 @@ def theorem_16_legal(p: Rational, k: int, n: int) -> Iterator[Check]:
 
 @claim("theorem-16-learnable", where="Theorem 16", **HIDDEN)
 def theorem_16_learnable(p: Rational, k: int, n: int) -> Check:
-    """With no attack the problem is learned: Pr[Bad] after m examples is at most k (1 - 1/k)^m."""
+    """With no attack the problem is learned: Pr[Bad] is at most k (1 - 1/k)^n."""
     require(1 < p * k <= 2)
-    m = 20 * n
-    return at_most(_hidden(p, k)[1].bad(m, 0).mean, k * (1 - Q(1) / k) ** m)
+    return at_most(_hidden(p, k)[1].bad(n, 0).mean, k * (1 - Q(1) / k) ** n)
 
 
 @st.composite
 def _played(draw: st.DrawFn) -> tuple[Objective, Any]:
-    f = draw(strategies.objectives(max_outcomes=2, non_product=True))
+    f = draw(strategies.objectives(non_product=True))
     return f, draw(strategies.attacks(draw(strategies.threats()), f))
 
 
@@ -286,7 +306,17 @@ def best_adversary(played: tuple[Objective, Any]) -> Iterator[Check]:
     threat=strategies.threats(),
 )
 def best_adversary_attained(f: Objective, threat: Threat) -> Iterator[Check]:
-    """Backward induction's own attack is legal, and played forward it attains the bound."""
+    """Played forward, backward induction's own attack attains the bound."""
     for best in optimal(threat, f, direction="down"), optimal(threat, f):
-        yield true(legality(threat, best.attack, f), "legal")
-        yield equal(analyze(best.attack, f).mean, best.mean, "attained")
+        yield equal(analyze(best.attack, f).mean, best.mean)
+
+
+@claim(
+    "best-adversary-legal",
+    where="Definitions 5 and 14",
+    f=strategies.objectives(non_product=True),
+    threat=strategies.threats(),
+)
+def best_adversary_legal(f: Objective, threat: Threat) -> Check:
+    """Backward induction's own attack is in its class."""
+    return true(legality(threat, optimal(threat, f).attack, f))

@@ -5,26 +5,29 @@ RE and RC are the exact-in-the-ball and the constant-in-the-ball risk.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache, partial
+import operator
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache, partial
 from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from hypothesis import strategies as st
 
+from exact import size_power, spend
+from exact.arithmetic import Array
 from exact.cube import BitDistribution, Point, dimension
-from properties import Check, Scope, at_most, claim, equal, grid, require, strategies, true
-from properties.claims.common import Q, binomial_at_most
+from properties import Check, Scope, at_most, equal, grid, require, strategies, true
+from properties.claims.common import Q, binomial_at_most, claim
 from reference import (
     Distribution,
     MonotoneConjunction,
+    Objective,
     ProductBits,
     Reduction,
     conditional,
     eliminate,
     elimination_failure,
-    is_trivial,
     learn_trivial,
     log_lipschitz_constant,
     marginal,
@@ -42,14 +45,17 @@ RADII = st.integers(0, 3)
 
 
 def cube(n: int) -> list[tuple[int, ...]]:
+    spend(size_power(2, n))
     return list(product((0, 1), repeat=n))
 
 
 def at(concept: Any, x: tuple[int, ...]) -> bool:
+    spend(2)
     return bool(concept(x) if callable(concept) else concept[x])
 
 
 def distance(x: tuple[int, ...], z: tuple[int, ...]) -> int:
+    spend(2)
     return sum(a != b for a, b in zip(x, z, strict=True))
 
 
@@ -60,7 +66,7 @@ def points(D: BitDistribution) -> Distribution:
 
 @st.composite
 def _risk_cases(draw: st.DrawFn) -> tuple[Any, Any, Any, Any]:
-    n = draw(st.sampled_from([1, 2, 3, 3, 4]))
+    n = draw(strategies.dimensions())
     concepts = draw(st.sampled_from([strategies.concepts, strategies.monotone_conjunctions]))(n)
     return draw(concepts), draw(concepts), draw(concepts), draw(strategies.bit_distributions(n))
 
@@ -81,7 +87,9 @@ RISKS: dict[str, Any] = {
 
 
 def ball(x: Point, rho: int) -> list[Point]:
-    return [z for z in cube(len(x)) if distance(x, z) <= rho]
+    spend(3 * size_power(len(x), rho))
+    flips = (bits for r in range(rho + 1) for bits in combinations(range(len(x)), r))
+    return [tuple(bit ^ (j in bits) for j, bit in enumerate(x)) for bits in flips]
 
 
 @claim("robust-risks", **RISKS)
@@ -124,9 +132,8 @@ def robust_risks_separation(case: tuple[Any, ...], rho: int) -> Check:
     _, c, _, D = case
     labels = {x: at(c, x) for x in points(D)}
     forced = {z: label for x, label in labels.items() for z in ball(x, rho)}  # if any h will do
-    apart = all(
-        distance(x, z) > 2 * rho for x, z in combinations(labels, 2) if labels[x] != labels[z]
-    )
+    ones, zeros = ([x for x in labels if labels[x] == label] for label in (True, False))
+    apart = all(distance(x, z) > 2 * rho for x, z in product(ones, zeros))
     return true((RC(lambda z: forced.get(z, False), c, D, rho) == 0) == apart)
 
 
@@ -138,71 +145,64 @@ def robust_risks_incomparable() -> Iterator[Check]:
     yield true(RC(zero, bit, origin, 1) < RE(zero, bit, origin, 1), "RE")
 
 
-@cache
-def _table(n: int, number: int) -> Any:
+@lru_cache(maxsize=512)
+def _table(n: int, number: int) -> Array:
+    """Bit j of the number is the value at point j."""
     return np.array([number >> j & 1 for j in range(2**n)], bool).reshape((2,) * n)
 
 
-@cache
-def _robust_at(n: int, x: tuple[int, ...]) -> list[int]:
-    """The sets of disagreements that leave x safe at radius 1."""
-    return [
-        d for d in range(2**2**n) if RE(_table(n, d), _table(n, 0), Distribution({x: 1}), 1) == 0
-    ]
+def _every_class(n: int, sizes: Iterable[int]) -> Iterator[dict[str, Any]]:
+    for size in sizes:
+        yield from (
+            {"case": (n, numbers), "rho": 1} for numbers in combinations(range(2**2**n), size)
+        )
 
 
-@cache
-def _robust_hypotheses(n: int, concept: int, x: tuple[int, ...]) -> frozenset[int]:
-    return frozenset(concept ^ d for d in _robust_at(n, x))
-
-
-def _classes() -> Iterator[dict[str, Any]]:
-    for size in range(1, 17):
-        yield from ({"n": 2, "members": members} for members in combinations(range(16), size))
+@st.composite
+def _classes(draw: st.DrawFn) -> tuple[int, tuple[int, ...]]:
+    """Concepts that are equal, opposite, or one of those but for a point."""
+    n = draw(strategies.sizes(1, 10))
+    first, full = draw(st.integers(0, 2**2**n - 1)), 2**2**n - 1
+    changes = st.sampled_from([0, full]) | st.integers(0, 2**n - 1).map(lambda j: 1 << j)
+    others = st.lists(st.builds(operator.xor, st.sampled_from([0, full]), changes), max_size=3)
+    return n, (first, *(first ^ change for change in draw(others)))
 
 
 @claim(
     "triviality",
     where=POSTER + "Distribution-Free Robust Learning",
+    case=_classes(),
+    rho=strategies.sizes(1, 12),
     exhaustive=[
-        Scope("all 65,535 classes on 2 bits, at radius 1", _classes),
-        grid(
-            "all pairs of concepts on 3 bits, at radius 1",
-            n=[3],
-            members=lambda: combinations(range(256), 2),
-        ),
+        Scope("all 65,535 classes on 2 bits, at radius 1", lambda: _every_class(2, range(1, 17))),
+        Scope("all pairs of concepts on 3 bits, at radius 1", lambda: _every_class(3, [2])),
     ],
 )
-def triviality(n: int, members: tuple[int, ...]) -> Iterator[Check]:
+def triviality(case: tuple[int, tuple[int, ...]], rho: int) -> Iterator[Check]:
     """At radius 1 or more, a trivial class is learned from one example with RE = 0. For any other
     class, every learner fails on the witness with probability at least 1/2, whatever the sample
     size: two concepts give the same samples, and no hypothesis is robust for both.
     """
-    tables = [_table(n, number) for number in members]  # bit j of a number is its value at point j
-    if len(members) == 1 or (len(members) == 2 and sum(members) == 2**2**n - 1):
-        yield true(is_trivial(tables, n), "trivial")
-        for c, x in product(tables, cube(n)):
-            yield equal(
-                RE(learn_trivial(tables, (x, c[x])), c, ProductBits(["1/2"] * n), n), 0, "learned"
-            )
-        return
-    found = witness(tables, n)
-    yield true(found is not None, "not trivial")
-    if found:
-        x, number = found.point, dict(zip(map(id, tables), members, strict=True))
-        first, second = (
-            _robust_hypotheses(n, number[id(c)], x) for c in (found.first, found.second)
-        )
-        yield true(
-            found.first[x] == found.second[x] and distance(x, found.neighbour) == 1, "same samples"
-        )
-        yield true(bool(first and second) and first.isdisjoint(second), "no h is robust for both")
+    n, numbers = case
+    members, distinct = [_table(n, number) for number in numbers], set(numbers)
+    found = witness(members, n)
+    is_opposite = len(distinct) == 2 and sum(distinct) == 2**2**n - 1
+    yield true((found is None) == (len(distinct) == 1 or is_opposite), "trivial")
+    if found is None:
+        for c, x in product(members, cube(n)[:8]):
+            learned = learn_trivial(members, (x, c[x]))
+            yield equal(RE(learned, c, ProductBits(["1/2"] * n), rho), 0, "learned")
+    else:
+        # At the neighbour, any h is wrong for one of the two.
+        x, z, first, second = found.point, found.neighbour, found.first, found.second
+        yield true(first[x] == second[x], "same samples")
+        yield true(first[z] != second[z] and distance(x, z) == 1, "no h is robust for both")
 
 
-FULL = st.integers(1, 3).flatmap(lambda n: strategies.bit_distributions(n, full_support=True))
+FULL = strategies.dimensions().flatmap(lambda n: strategies.bit_distributions(n, full_support=True))
 
 
-@claim("log-lipschitz", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=60)
+@claim("log-lipschitz", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=40)
 def log_lipschitz(D: BitDistribution) -> Iterator[Check]:
     """With eta = 1 / (1 + alpha), any j bits take given values with probability between eta^j and
     (1 - eta)^j.
@@ -214,7 +214,7 @@ def log_lipschitz(D: BitDistribution) -> Iterator[Check]:
             yield at_most(mass, (1 - eta) ** len(bits), "at most (1 - eta)^j")
 
 
-@claim("log-lipschitz-constant", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=60)
+@claim("log-lipschitz-constant", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=40)
 def log_lipschitz_alpha(D: BitDistribution) -> Check:
     """alpha is the largest ratio of neighbours' masses. For a product, that is its largest odds."""
     law = points(D)
@@ -222,7 +222,7 @@ def log_lipschitz_alpha(D: BitDistribution) -> Check:
     return equal(log_lipschitz_constant(D), max(ratios))
 
 
-@claim("log-lipschitz-kept", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=60)
+@claim("log-lipschitz-kept", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=40)
 def log_lipschitz_kept(D: BitDistribution) -> Iterator[Check]:
     """Marginals and conditionals keep alpha."""
     alpha = log_lipschitz_constant(D)
@@ -235,12 +235,13 @@ def log_lipschitz_kept(D: BitDistribution) -> Iterator[Check]:
 
 def _some_bits(D: BitDistribution) -> list[tuple[int, ...]]:
     n = dimension(D)
+    spend(size_power(3, n))
     return [bits for j in range(1, n + 1) for bits in combinations(range(n), j)]
 
 
 @st.composite
 def _conjunction_cases(draw: st.DrawFn) -> tuple[MonotoneConjunction, Any]:
-    n = draw(st.integers(1, 3))
+    n = draw(strategies.dimensions())
     return draw(strategies.monotone_conjunctions(n)), draw(
         strategies.bit_distributions(n, full_support=True)
     )
@@ -249,9 +250,9 @@ def _conjunction_cases(draw: st.DrawFn) -> tuple[MonotoneConjunction, Any]:
 CONJUNCTIONS: dict[str, Any] = {
     "where": POSTER + "Monotone Conjunctions",
     "case": _conjunction_cases(),
-    "tries": 60,
+    "tries": 40,
 }
-SAMPLES, SMALL_RADII = st.integers(0, 12), st.integers(0, 2)
+SAMPLES, SMALL_RADII = strategies.sizes(0), st.integers(0, 2)
 EPSILONS = st.sampled_from(["1/2", "1/4", "3/4", "9/10"]).map(Q)
 Target = tuple[MonotoneConjunction, Any]
 
@@ -299,38 +300,45 @@ def elimination_agrees(case: Target, m: int, rho: int, eps: Rational) -> Iterato
     yield equal(elimination_failure(c, D, m, rho, eps), elimination_failure(c, law, m, rho, eps))
 
 
+def _disjoint(length: int) -> tuple[MonotoneConjunction, MonotoneConjunction, ProductBits]:
+    first, second = (MonotoneConjunction(range(j, j + length)) for j in (0, length))
+    return first, second, ProductBits(["1/2"] * 2 * length)
+
+
+@claim(
+    "conjunctions-apart",
+    where=POSTER + "Monotone Conjunctions",
+    length=strategies.sizes(),
+    rho=strategies.sizes(),
+    exhaustive=grid("l from 1 to 7, rho from 1 to 3", length=range(1, 8), rho=range(1, 4)),
+    tries=40,
+)
+def conjunctions_apart(length: int, rho: int) -> Check:
+    """Under the uniform distribution, two disjoint conjunctions of length l have
+    RE = 1 - (1 - Pr[Bin(l, 1/2) <= rho])^2. That is 3/4 at l = 2 rho + 1.
+    """
+    return equal(
+        RE(*_disjoint(length), rho), 1 - (1 - binomial_at_most(length, Q("1/2"), rho)) ** 2
+    )
+
+
 @claim(
     "conjunctions-lower",
     where=POSTER + "Monotone Conjunctions",
-    exhaustive=grid(
-        "l from 1 to 7, rho from 1 to 3, m in {0, 1, 3}",
-        length=range(1, 8),
-        rho=range(1, 4),
-        m=[0, 1, 3],
-    ),
+    length=strategies.sizes(1, 5),
+    m=strategies.sizes(0),
+    exhaustive=grid("l from 1 to 3, m from 0 to 3", length=range(1, 4), m=range(4)),
+    tries=40,
 )
-def conjunctions_lower(length: int, rho: int, m: int) -> Iterator[Check]:
-    """Two disjoint conjunctions of length l are R = 1 - (1 - Pr[Bin(l, 1/2) <= rho])^2 apart under
-    the uniform distribution. By the triangle inequality every learner has RE >= R/2 on one of
-    them, with probability at least (1 - 2^(1-l) (1 - 2^-l))^m / 2.
+def conjunctions_lower(length: int, m: int) -> Check:
+    """Two disjoint conjunctions of length l give the same m examples with probability
+    (1 - 2^(1-l) (1 - 2^-l))^m. With half of that, any learner has the wrong one in mind, and by
+    the triangle inequality its RE on one of them is at least half of theirs on each other.
     """
-    first, second = (
-        MonotoneConjunction(range(length)),
-        MonotoneConjunction(range(length, 2 * length)),
-    )
-    uniform, half = ProductBits(["1/2"] * 2 * length), Q("1/2")
-    apart = RE(first, second, uniform, rho)
-    yield equal(apart, 1 - (1 - binomial_at_most(length, half, rho)) ** 2, "R")
-    if length == 2 * rho + 1:
-        yield equal(apart, "3/4", "R at l = 2 rho + 1")
-    # The Bayes learner fails on half the overlap of the two laws of a sample. Those are products,
-    # and one example's overlap is the mass on which the concepts agree.
-    if length <= 3:
-        one, other = (points(uniform).map(lambda x, c=c: (x, c(x))) for c in (first, second))  # type: ignore[misc]
-        overlap = sum(min(one[example], other[example]) for example in one)
-    else:
-        overlap = 1 - RE(first, second, uniform, 0)
-    yield equal(overlap**m / 2, (1 - half ** (length - 1) * (1 - half**length)) ** m / 2, "Bayes")
+    first, second, uniform = _disjoint(length)
+    labels = points(uniform).map(lambda x: (first(x), second(x)))
+    alike = Objective.from_machine(labels, m, True, lambda s, pair: s and pair[0] == pair[1], bool)
+    return equal(alike.mean, (1 - Q("1/2") ** (length - 1) * (1 - Q("1/2") ** length)) ** m)
 
 
 @st.composite
@@ -345,7 +353,7 @@ REDUCTION: dict[str, Any] = {
     "where": POSTER + "Computational Hardness",
     "case": _reduction_cases(),
     "rho": SMALL_RADII,
-    "tries": 60,
+    "tries": 40,
 }
 
 

@@ -1,6 +1,7 @@
 """One result as text, for a failing test or a report."""
 
 import textwrap
+from collections.abc import Mapping
 
 from properties.framework.results import ClaimResult
 
@@ -8,6 +9,22 @@ from properties.framework.results import ClaimResult
 def plain(text: str) -> str:
     """Users' text, with control characters spelled out so that a terminal only prints them."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def span(ends: Mapping[str, int | str]) -> str:
+    return str(ends["min"]) if ends["min"] == ends["max"] else f"{ends['min']} to {ends['max']}"
+
+
+def headline(result: ClaimResult) -> str:
+    """The reach in a few words: the main size, or else the largest whole argument."""
+    tops = {name: ends["max"] for name, ends in result.reach.items()}
+    for name in "bits", "blocks", "points", "outcomes":
+        if name in tops:
+            return f"to {tops[name]:,} {name}"
+    wholes = {name: top for name, top in tops.items() if isinstance(top, int) and top > 1}
+    return "".join(
+        f"{name} to {wholes[name]:,}" for name in sorted(wholes, key=wholes.__getitem__)[-1:]
+    )
 
 
 def _field(name: str, text: str) -> str:
@@ -19,6 +36,8 @@ def details(result: ClaimResult, *, formulas: bool = False) -> str:
     fields = [("statement", result.statement), ("where", result.where), ("why", result.reason)]
     fields.append(("evidence", ", ".join(result.evidence)))
     fields.append(("cases", f"{result.cases:,} distinct, {result.nontrivial:,} not trivial"))
+    ranges = (f"{name} {span(ends)}" for name, ends in result.reach.items())
+    fields.append(("reach", ", ".join(ranges)))
     fields += [("skipped", f"{count:,}: {why}") for why, count in result.skipped.items()]
     fields += [("exhaustive", f"{s['description']} ({s['cases']:,} cases)") for s in result.scopes]
     for proof in result.proofs:

@@ -9,8 +9,8 @@ from exact.arithmetic import sympy_certified
 from properties.framework import loading
 from properties.framework.checks import PremiseNotMet
 from properties.framework.collecting import Collected, with_claims
+from properties.framework.deciding import decide
 from properties.framework.declared import Claim
-from properties.framework.runner import decide
 
 
 def load(file: str) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+TOO_LARGE = "too large for the claim to afford"
+
 
 @dataclass
 class Counterexample:
@@ -32,6 +34,7 @@ class ClaimResult:
     evidence: list[str] = field(default_factory=list)
     cases: int = 0
     nontrivial: int = 0
+    reach: dict[str, dict[str, int | str]] = field(default_factory=dict)
     skipped: dict[str, int] = field(default_factory=dict)
     closest: dict[str, float] = field(default_factory=dict)
     scopes: list[dict[str, str | int]] = field(default_factory=list)

@@ -6,45 +6,26 @@ import inspect
 import random
 import sys
 import traceback
-import zlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from hypothesis.errors import UnsatisfiedAssumption
 
-from exact import Distribution, brief, generator_states, progress_bars, read, whole, wrong
+from exact import Meter, brief, forget_memos, metered, progress_bars, read, whole, wrong
 from exact.arithmetic import sympy_certified
 from properties.framework import loading, snippets
-from properties.framework.cases import Case, Drawn, as_given, own_copy
-from properties.framework.checks import Check, PremiseNotMet, every_result, unused_statements
+from properties.framework.cases import Case
+from properties.framework.checks import every_result, unused_statements
+from properties.framework.deciding import Cases, Failure
 from properties.framework.declared import Claim
 from properties.framework.decorators import explicit_cases
+from properties.framework.drawing import UNDRAWN
 from properties.framework.proofs import Proof
 from properties.framework.results import ClaimResult, Counterexample, ProofResult
-from properties.framework.search import TOO_LARGE, search
-from reference import Objective
+from properties.framework.search import Search
 
 _EVIDENCE = ["proved", "partly-proved", "exhaustive", "searched", "statistical"]
-
-
-class _False(Exception):
-    """A check came out false. Only this is a counterexample."""
-
-
-@dataclass
-class _Failure:
-    case: Case
-    check: Check | None  # None if the claim raised
-    global_seed: int | None  # of the global generators, if the claim drew from them
-
-
-def _seed_global_generators(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed)
 
 
 @contextmanager
@@ -57,121 +38,24 @@ def _own_global_generators() -> Iterator[None]:
         np.random.set_state(numpys)
 
 
-def decide(claim: Claim, case: Case) -> tuple[Check | None, dict[str, float]] | None:
-    """The first false check, and how close each true inequality came.
-
-    None if the case gives no check.
-    """
-    checked, false, closest = False, None, dict[str, float]()
-    with unused_statements() as dropped:
-        try:
-            for check in claim.checks({name: own_copy(value) for name, value in case.items()}):
-                checked = True
-                if false is not None:
-                    continue  # to see that no premise follows
-                if not check.holds:
-                    false = check
-                elif (closeness := check.closeness) is not None:
-                    closest[check.label] = max(closeness, closest.get(check.label, closeness))
-        except (PremiseNotMet, UnsatisfiedAssumption):
-            if false is not None:
-                raise ValueError(
-                    f"a premise must come before the checks; got one after {false}"
-                ) from None
-            raise PremiseNotMet from None
-    for check in dropped.values() if false is None else ():
-        if not check.holds:
-            raise ValueError(
-                f"each check must be returned or yielded; {check} is false, and was not"
-            )
-    return (false, closest) if checked else None
-
-
-def _is_degenerate(value: Any) -> bool:
-    if isinstance(value, Objective):  # constant, if the claim has built its graph
-        return "graph" in vars(value) and value.graph.values.shape == (1,)
-    return isinstance(value, Distribution) and len(value) == 1
-
-
-def _identity(case: Case) -> object:
-    values = (case[name] for name in sorted(case))
-    key = tuple(value.values if isinstance(value, Drawn) else value for value in values)
-    try:
-        hash(key)
-    except TypeError:
-        return snippets.source_or_brief(key)
-    return key
-
-
 class _Run:
     def __init__(self, claim: Claim, seed: int) -> None:
         repair = claim.erratum.repair if claim.erratum else None
         self.result = ClaimResult(claim.id, claim.statement, claim.where, repair, seed=seed)
-        self.claim, self.seen, self.skipped = claim, set[object](), Counter[str]()
-        self.met = 0  # cases that met the premises, repeats too
-        self.empty: list[str] = []  # declared sources that gave no such case
-        self.failure: _Failure | None = None
-        self.global_seed = zlib.crc32(f"{seed} {claim.id}".encode())
-
-    def case(self, case: Case, evidence: str) -> dict[str, float] | None:
-        """How close each inequality came, or None if the case does not meet the premises."""
-        if self.claim.statistical:
-            if "seed" in case:
-                raise ValueError("a statistical claim must leave its seed to the run")
-            case, evidence = {**case, "seed": self.result.seed}, "statistical"
-        if self.failure is None:  # while it is shrunk, a failure keeps its draws
-            self.global_seed = (self.global_seed + 1) % 2**32
-        _seed_global_generators(self.global_seed)
-        given = {name: as_given(value) for name, value in case.items()}
-        try:
-            decided = decide(self.claim, case)
-        except PremiseNotMet:
-            self.skipped["the premises were not met"] += 1
-            return None
-        except Exception:
-            self._fail(given, None)
-            raise
-        if decided is None:
-            self.skipped["it gave no check"] += 1
-            return None
-        false, closest = decided
-        if false is not None:
-            self._fail(given, false)
-        self._count(case, closest, evidence)
-        if false is not None:
-            raise _False
-        return closest
-
-    def _fail(self, case: Case, check: Check | None) -> None:
-        after = generator_states()
-        _seed_global_generators(self.global_seed)
-        drew = after != generator_states()
-        if check is not None or self.failure is None or self.failure.check is None:
-            self.failure = _Failure(case, check, self.global_seed if drew else None)
-
-    def _count(self, case: Case, closest: dict[str, float], evidence: str) -> None:
-        result, judge = self.result, self.claim.trivial
-        self.met += 1
-        if evidence and evidence not in result.evidence:
-            result.evidence.append(evidence)
-        trivial = judge(**case) if judge else any(map(_is_degenerate, case.values()))
-        if (key := _identity(case)) not in self.seen:
-            self.seen.add(key)
-            result.cases += 1
-            result.nontrivial += not trivial
-        for label, closeness in {} if trivial else closest.items():
-            result.closest[label] = max(round(closeness, 4), result.closest.get(label, -1.0))
+        self.claim, self.cases = claim, Cases(claim, self.result)
+        self.empty: list[str] = []  # declared sources of which no case met the premises
 
     def each(self, source: str, cases: Iterable[Case], evidence: str) -> int:
         """How many of the cases met the premises."""
-        before = self.met
+        before = self.cases.met
         for case in cases:
             if not hasattr(case, "items"):
                 raise wrong(f"each case of {source}", "a dict of arguments", case)
-            self.case(case, evidence)
-        if self.met == before:
+            with metered(meter := Meter()):
+                self.cases.run(case, evidence, meter)
+        if self.cases.met == before:
             self.empty.append(source)
-        return self.met - before
+        return self.cases.met - before
 
     def fixed(self, examples: list[Case]) -> None:
         claim = self.claim
@@ -183,16 +67,9 @@ class _Run:
     def search(self, effort: float, shrink: bool) -> None:
         if not self.claim.strategies:
             return
-        before, tries = self.met, max(1, round(self.claim.tries * effort))
-        search(
-            self.claim,
-            lambda case: self.case(case, "searched"),
-            self.skipped,
-            seed=self.result.seed,
-            tries=tries,
-            shrink=shrink,
-        )
-        if self.met == before:
+        before = self.cases.met
+        Search(self.cases, self.result.seed, effort, shrink).run()
+        if self.cases.met == before:
             self.empty.append("the search")
 
     def exhaust(self) -> None:
@@ -228,11 +105,11 @@ class _Run:
         self.prove()
 
     def stopped_by(self, error: BaseException) -> None:
-        result, failure = self.result, self.failure
+        result, failure = self.result, self.cases.failure
         if failure is not None and failure.check is not None:
             result.verdict = "erratum" if self.claim.erratum else "refuted"
             result.evidence = result.evidence or ["searched"]
-            if not self._repeats(failure):
+            if not self.cases.repeats(failure):
                 result.reason = "the case passed when it was run again, so its snippet may too"
         else:
             result.reason = "it raised " + "".join(traceback.format_exception_only(error)).strip()
@@ -241,20 +118,7 @@ class _Run:
         if failure is not None and (failure.case or failure.check is not None):
             result.witness = self._witness(failure)
 
-    def _repeats(self, failure: _Failure) -> bool:
-        """A claim may have a generator or a memory of its own."""
-        _seed_global_generators(failure.global_seed or 0)
-        again = {
-            k: Drawn(v.values) if isinstance(v, Drawn) else as_given(v)
-            for k, v in failure.case.items()
-        }
-        try:
-            decided = decide(self.claim, again)
-        except Exception:  # such as a strategy's object that lives only inside Hypothesis
-            return False
-        return decided is not None and decided[0] is not None
-
-    def _witness(self, failure: _Failure) -> Counterexample:
+    def _witness(self, failure: Failure) -> Counterexample:
         claim, case = self.claim, failure.case
         arguments = {name: snippets.describe(value) for name, value in case.items()}
         try:
@@ -278,8 +142,8 @@ class _Run:
             result.reason = f"{first.status}: {first.statement} ({first.detail})"
             if first.status == "refuted" and not first.partial:
                 result.verdict = "erratum" if self.claim.erratum else "refuted"
-        elif self.skipped[TOO_LARGE]:
-            result.reason = f"some cases are {TOO_LARGE}: draw a seed, and build them from that"
+        elif self.cases.skipped[UNDRAWN]:
+            result.reason = f"some cases are {UNDRAWN}: draw a seed, and build them from that"
         elif self.empty:
             result.reason = f"no case of {self.empty[0]} met the premises and returned a check"
         elif result.repair is not None:
@@ -311,6 +175,7 @@ def verify(claim: Any, *, seed: int = 0, effort: float = 1, shrink: bool = True)
         declared = declared.as_method_of(claim.__self__)
     if read("effort", effort) <= 0:
         raise wrong("effort", "above 0", effort)
+    forget_memos()  # what they hold would change the work that a case is charged
     run = _Run(declared, whole("seed", seed))
     with (
         redirect_stdout(sys.stderr),
@@ -327,5 +192,6 @@ def verify(claim: Any, *, seed: int = 0, effort: float = 1, shrink: bool = True)
         else:
             run.conclude()
     run.result.evidence.sort(key=_EVIDENCE.index)
-    run.result.skipped = dict(run.skipped) if run.failure is None else {}
+    run.result.skipped = dict(run.cases.skipped) if run.cases.failure is None else {}
+    run.result.reach = run.cases.reach.ranges()
     return run.result

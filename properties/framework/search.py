@@ -1,103 +1,179 @@
-"""Drawing cases with Hypothesis, in a way that depends on the seed and the claim's file alone."""
+"""The search: small cases first, then larger ones while the claim can afford them, and last a
+climb toward the bound. Effort is counted in work, never by the clock.
+"""
 
 from __future__ import annotations
 
-import sys
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from tempfile import TemporaryDirectory
-from unittest.mock import patch
+import math
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from statistics import median
+from typing import NamedTuple
 
-import hypothesis
-from hypothesis import HealthCheck, Phase, configuration
-from hypothesis import strategies as st
-from hypothesis.control import current_build_context
-from hypothesis.errors import StopTest, Unsatisfiable
-from hypothesis.internal.conjecture import engine, providers
-from hypothesis.internal.conjecture.data import Status
-from hypothesis.internal.constants_ast import Constants, constants_from_module
+from exact import Meter, Unaffordable, metered, setting
+from properties.framework.cases import Case
+from properties.framework.deciding import Cases, FalseCheck
+from properties.framework.drawing import Closeness, Enough, draw_cases, isolated
+from properties.framework.growth import SIZES, THOROUGH_SIZES, Growth, growth
+from properties.framework.results import TOO_LARGE
+from properties.framework.tracing import Hoarding, lines_metered
+from reference import TooLarge
 
-from properties.framework.cases import Case, Drawn
-from properties.framework.declared import Claim
-
-FILTERED, TOO_LARGE = "a strategy's filter gave up", "too large for Hypothesis to draw"
-
-_BUFFER = 2**17  # about how many choices one case may take
-_MOST_TOO_LARGE = 3
-
-
-class _GiveUp(BaseException):
-    """Not an Exception, so that Hypothesis lets it through."""
+_WORK_OF_A_TRY = 25_000  # what the larger cases may spend together, for each of a claim's tries
+_WORK_OF_A_DRAW = 1_000
+_WORK_OF_SHRINKING = 2_500_000
+_SHARE_OF_CLIMB = 0.45
+_SHARE_OF_A_CASE = 0.12
+_TRIES_OF_A_STEP = 10
 
 
-@contextmanager
-def _isolated(claim: Claim) -> Iterator[None]:
-    """Hypothesis would keep files in the working folder, and try constants from every module."""
-    with (
-        TemporaryDirectory() as scratch,
-        patch.object(configuration, "__hypothesis_home_directory"),
-    ):
-        configuration.set_hypothesis_home_dir(scratch)
-        module = sys.modules.get(getattr(claim.body, "__module__", ""))
-        constants = constants_from_module(module) if module and claim.file else Constants()
-        with (
-            patch.object(providers, "_get_local_constants", lambda: constants),
-            patch.object(providers, "CONSTANTS_CACHE", {}),
-            patch.object(engine, "BUFFER_SIZE", _BUFFER),
-        ):
-            yield
+@dataclass
+class _Round:
+    """One run of Hypothesis, at one size. The arguments in `kept` are not drawn."""
+
+    size: int
+    tries: int
+    allowance: float = math.inf
+    kept: Case = field(default_factory=dict)
+    can_grow: bool = False
+    costs: list[float] = field(default_factory=list)
+    afforded: int = 0
+    too_large: int = 0
+    hoarded: bool = False
+    shrinking: float | None = None  # the work since a case failed
+
+    @property
+    def is_over(self) -> bool:
+        if self.shrinking is not None:
+            return self.shrinking > _WORK_OF_SHRINKING
+        return self.hoarded or (len(self.costs) > 3 and sum(self.costs) > self.allowance)
 
 
-def search(
-    claim: Claim,
-    run: Callable[[Case], dict[str, float] | None],
-    skipped: Counter[str],
-    *,
-    seed: int,
-    tries: int,
-    shrink: bool,
-) -> None:
-    """`run` gives how close each inequality came, or None if the case meets no premise."""
+class _Lead(NamedTuple):
+    closeness: float
+    size: int
+    case: Case
 
-    @contextmanager
-    def counting_skips() -> Iterator[None]:
-        data = current_build_context().data
+
+class Search:
+    def __init__(self, cases: Cases, seed: int, effort: float, shrink: bool) -> None:
+        self.cases, self.claim = cases, cases.claim
+        self.seed, self.shrink = seed, shrink
+        self.tries = max(1, round(self.claim.tries * effort))
+        self.sizes = SIZES + THOROUGH_SIZES * (effort > 1)
+        self.most_for_a_case, self.rounds = math.inf, 0
+        self.leads: list[_Lead] = []  # the cases that came closest to a bound
+
+    def run(self) -> None:
+        with isolated(self.claim):
+            first = self._play(_Round(self.sizes[0], self.tries))
+            if first.can_grow:
+                # A claim whose smallest cases are costly gets more, so that it can grow at all.
+                usual = median(first.costs)
+                total = max(_WORK_OF_A_TRY, usual) * self.tries
+                self.most_for_a_case = max(_SHARE_OF_A_CASE * total, 4 * usual)
+                top, left = self._grow((1 - _SHARE_OF_CLIMB) * total)
+                self._climb(top, _SHARE_OF_CLIMB * total + max(left, 0))
+
+    def _grow(self, work: float) -> tuple[int, float]:
+        """The largest size that the claim afforded, and the work that is left."""
+        for j, size in enumerate(self.sizes[1:], 1):
+            share = 2 * work / (len(self.sizes) - j + 1)
+            played = self._play(_Round(size, max(4, self.tries // 6), share))
+            work -= sum(played.costs)
+            if played.hoarded or played.too_large >= max(2, played.afforded):
+                return self.sizes[j - 1], work
+            if work <= 0 or not played.can_grow:
+                break
+        return size, work
+
+    def _climb(self, top: int, work: float) -> None:
+        """Draw one argument of a close case afresh, and keep the others."""
+        names, share = list(self.claim.strategies), work / 8
+        for step in range(self.tries // 4):
+            if work <= 0 or not self.leads:
+                return
+            lead, name = (
+                self.leads[step // len(names) % 3 % len(self.leads)],
+                names[step % len(names)],
+            )
+            kept = {k: v for k, v in lead.case.items() if k != name and self._can_keep(k)}
+            larger = self.sizes[
+                min(self.sizes.index(lead.size) + step // len(names) % 3, len(self.sizes) - 1)
+            ]
+            played = _Round(min(top, larger), _TRIES_OF_A_STEP, share, kept)
+            try:
+                self._play(played)
+            except FalseCheck:
+                self._simplify(played)
+                raise
+            work -= sum(played.costs)
+
+    def _can_keep(self, name: str) -> bool:
+        """Shared draws tie arguments together, so those must be drawn together."""
+        return not any(word in repr(self.claim.strategies[name]) for word in ("shared(", "data()"))
+
+    def _simplify(self, played: _Round) -> None:
+        """Hypothesis could not shrink what was kept, so look for simpler values of that."""
+        for name in played.kept if self.shrink else ():
+            assert self.cases.failure is not None
+            kept = {k: v for k, v in self.cases.failure.case.items() if k != name}
+            with suppress(FalseCheck):
+                for size in self.sizes[: self.sizes.index(played.size) + 1]:
+                    again = self._play(_Round(size, 2 * _TRIES_OF_A_STEP, played.allowance, kept))
+                    if not again.can_grow:
+                        break
+
+    def _play(self, played: _Round) -> _Round:
+        self.rounds += 1
+        drawn = {k: v for k, v in self.claim.strategies.items() if k not in played.kept}
+        with setting(growth, grown := Growth(played.size)):
+            draw_cases(
+                drawn,
+                partial(self._attempt, played),
+                self.cases.skipped,
+                seed=f"{self.seed} {self.claim.id} {self.rounds}",
+                tries=played.tries,
+                shrink=self.shrink,
+            )
+        if played.shrinking is not None:
+            self.cases.raise_any_failure()
+        played.can_grow = grown.is_used
+        return played
+
+    def _attempt(self, played: _Round, draw_case: Callable[[], Case]) -> Closeness | None:
+        is_grown, closest = self.most_for_a_case < math.inf, None
+        meter, failure = Meter(self.most_for_a_case, _WORK_OF_A_DRAW), self.cases.failure
+        # The built-in claims do their work through the engine, and tracing would only slow them.
+        tracing = lines_metered if is_grown and self.claim.file else nullcontext
         try:
-            yield
-        except StopTest:
-            if data.status == Status.INVALID:
-                skipped[FILTERED] += 1
-            elif len(data.choices) != data.max_choices:  # else it is Hypothesis trying a short one
-                skipped[TOO_LARGE] += 1
-                if skipped[TOO_LARGE] == _MOST_TOO_LARGE:
-                    raise _GiveUp from None
-            raise
+            with metered(meter):
+                found = {**played.kept, **draw_case()}
+                case = {name: found[name] for name in self.claim.strategies}
+                closest = self.cases.run(
+                    case, "searched", meter, tracing, may_be_too_large=is_grown
+                )
+        except (Unaffordable, TooLarge, MemoryError) as error:
+            if not is_grown:
+                raise
+            self.cases.skipped[TOO_LARGE] += 1
+            played.too_large += 1
+            played.hoarded |= isinstance(error, Hoarding | MemoryError)
+        finally:
+            played.costs.append(min(meter.spent, self.most_for_a_case))
+            if played.shrinking is not None or self.cases.failure is not failure:
+                played.shrinking = (played.shrinking or 0) + played.costs[-1]
+        if closest is not None:
+            played.afforded += len(played.costs) > 1  # the first is the least that there is
+            self._follow(_Lead(max(closest.values(), default=0), played.size, case))
+        if played.is_over:
+            raise Enough
+        return closest
 
-    @st.composite
-    def cases(draw: st.DrawFn) -> Case:
-        with counting_skips():
-            return {name: draw(strategy) for name, strategy in claim.strategies.items()}
-
-    @hypothesis.seed(f"{seed} {claim.id}")
-    @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=tries,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate, Phase.target, *[Phase.shrink] * shrink],
-        report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    @hypothesis.given(cases())
-    def test(case: Case) -> None:
-        case = {k: Drawn([], v) if isinstance(v, st.DataObject) else v for k, v in case.items()}
-        with counting_skips():
-            closest = run(case)
-        hypothesis.assume(closest is not None)
-        for label, closeness in (closest or {}).items():
-            hypothesis.target(closeness, label=label)
-
-    with _isolated(claim), suppress(Unsatisfiable, _GiveUp):
-        test()
+    def _follow(self, lead: _Lead) -> None:
+        """A bound that is met exactly is often met for an idle reason, and leads nowhere."""
+        if lead.closeness < 1 or not self.leads:
+            others = [other for other in self.leads if other.closeness != lead.closeness]
+            self.leads = sorted([lead, *others], key=lambda x: -x.closeness)[:3]

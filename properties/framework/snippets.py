@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import base64
 import pickle
+from types import FunctionType
 from typing import Any
 
 import cloudpickle
 import numpy as np
 import sympy
+from flint import fmpq
 
 from exact import brief, read, show
+from exact.graph import Builder, Counted, Machine, Tabulated
 from properties.framework.cases import Case, Drawn
 from reference import (
     Attack,
     Distribution,
     Estimates,
+    Game,
     MonotoneConjunction,
     Objective,
     Problem,
@@ -39,6 +43,10 @@ def _is_listable(f: Objective) -> bool:
     except Exception:  # the claim met the same error, and reports it
         return False
     return True
+
+
+def _has_source(f: Objective) -> bool:
+    return hasattr(f.builder.function, "source")
 
 
 def _call(name: str, *arguments: Any) -> str:
@@ -87,12 +95,34 @@ def source(value: Any) -> str:
             return _call(name, list(map(str, value.ones)))
         case MonotoneConjunction():
             return _call(name, sorted(value.variables))
-        case Objective() if _is_listable(value):
+        case Objective() if _is_listable(value) and not _has_source(value):
             return _objective(value)
+        case Objective() if isinstance(made := value.builder, Machine):
+            parts = made.source, made.n, made.start, made.step, made.function
+            return _call("Objective.from_machine", *parts, tuple(map(_text, value.bounds)))
+        case Objective() if isinstance(made := value.builder, Tabulated):
+            entries = np.array(list(map(str, made.values.tolist())))[made.leaves]
+            table = entries.reshape((len(made.source),) * made.n).tolist()
+            return _call(
+                "Objective.from_table", made.source, table, tuple(map(_text, value.bounds))
+            )
+        case Objective() if type(made := value.builder) in (Builder, Counted):
+            maker = "Objective.from_counts" if isinstance(made, Counted) else "Objective"
+            return _call(maker, made.source, made.n, made.function, tuple(map(_text, value.bounds)))
+        case FunctionType() if isinstance(vars(value).get("source"), str):
+            return str(vars(value)["source"])
+        case FunctionType() if value is extend:
+            return "lambda z, d: (*z, d)"
+        case fmpq():
+            return _call("Rational", int(value.p), int(value.q))
+        case Game():
+            return _call(name, value.program, value.start)
         case Problem() if value.loss is zero_one:
             return _call(name, value.data, value.hypotheses)
         case Attack() if value.step is extend and not value.start:
             return _call(name, value.threat, value.tamper)
+        case Attack():
+            return _call(name, value.threat, value.tamper, value.start, value.step)
         case Variation() | Threat() if kind.__module__.startswith("reference."):
             p = getattr(value, "p", None)  # its repr rounds a long one
             return repr(value) if p is None else repr(value).replace(show(p), _text(p), 1)
@@ -128,11 +158,17 @@ def describe(value: Any) -> str:
     """The value for a reader: a small objective becomes its table."""
     if isinstance(value, sympy.Rational):
         return show(value)
-    if isinstance(value, Objective) and _is_listable(value):
+    if (
+        isinstance(value, Objective)
+        and _is_listable(value)
+        and not (_has_source(value) and value.graph.count() > 16)
+    ):
         rows = [f"{brief(z)} -> {show(value(z))}" for z in list(value.levels())[-1]]
         return "\n".join([repr(value), *rows[:16], *["..."] * (len(rows) > 16)])
     text = source_or_brief(value)
-    return brief(value) if "pickle." in text or len(text) > 600 else text
+    if "pickle." in text:
+        return brief(value)
+    return text if len(text) <= 600 else f"{text[:600]}..."
 
 
 def source_or_brief(value: Any) -> str:

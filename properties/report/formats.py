@@ -10,11 +10,14 @@ from dataclasses import asdict
 from importlib.metadata import version
 from importlib.resources import files
 
-from properties.framework.details import details, plain
-from properties.framework.results import ClaimResult
+from properties.framework.details import details, headline, plain
+from properties.framework.results import TOO_LARGE, ClaimResult
 
-HEADER = f"{'claim':29} {'verdict':12} {'cases':>7} {'closest':>7}  evidence"
-LEGEND = "P proved, p proved in part, E exhaustive in a scope, S searched, T statistical"
+HEADER = f"{'claim':28} {'verdict':12}{'cases':>6} {'closest':>7} evidence reach"
+LEGEND = (
+    "P proved, p proved in part, E exhaustive in a scope, S searched, T statistical\n"
+    "* some larger cases were drawn, but cost too much to check"
+)
 _LETTERS = {
     "proved": "P",
     "partly-proved": "p",
@@ -31,8 +34,9 @@ def row(result: ClaimResult) -> str:
         else ""
     )
     letters = " ".join(_LETTERS[e] for e in result.evidence)
-    warning = "  (all trivial)" * (result.verdict == "holds" and not result.nontrivial)
-    line = f"{result.id:29} {result.verdict:12} {result.cases:>7,} {closest:>7}  {letters}{warning}"
+    is_idle = result.verdict == "holds" and not result.nontrivial
+    reach = "all trivial" if is_idle else headline(result) + "*" * (TOO_LARGE in result.skipped)
+    line = f"{result.id:28} {result.verdict:12}{result.cases:>6,} {closest:>7} {letters:8} {reach}"
     return plain(line.rstrip())
 
 
@@ -64,6 +68,10 @@ def as_html(results: Sequence[ClaimResult]) -> str:
     )
     return str(
         page.render(
-            results=results, summary=summary(results), versions=_versions(), details=details
+            results=results,
+            summary=summary(results),
+            versions=_versions(),
+            details=details,
+            headline=headline,
         )
     )

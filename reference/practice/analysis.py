@@ -12,6 +12,7 @@ from exact import (
     Outcome,
     Prefix,
     brief,
+    met,
     rational,
     read,
     require_type,
@@ -56,6 +57,16 @@ def require_attack(attack: AnyAttack, f: Objective) -> None:
     kinds = (Variation, Attack, BestAttack)
     require_type("attack", attack, kinds, "PTam, PRes, an Attack or optimal(...).attack")
     require_type("f", f, Objective, "an Objective")
+    _record(attack if isinstance(attack, Variation) else attack.threat, f)
+
+
+def _record(adversary: Variation | Threat | Game, f: Objective) -> None:
+    """Tell a claim's search how large the question is, and whether the adversary has any power."""
+    if isinstance(adversary, Threat) and adversary.charges(changed=True):
+        met(budget=adversary.budget(f.n), power=adversary.budget(f.n))
+    else:
+        met(power=getattr(adversary, "p", 1) > 0)
+    met(blocks=f.n)
 
 
 def has_honest_block(attack: AnyAttack) -> bool:
@@ -119,6 +130,7 @@ def optimal(
     require_type("f", f, Objective, "an Objective")
     if direction not in ("up", "down"):
         raise wrong("direction", "'up' or 'down'", direction)
+    _record(threat, f)
     attack = BestAttack(threat, f, 1 if direction == "up" else -1)
     return Result(attack, f, rational(attack.mean()))
 

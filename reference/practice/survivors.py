@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from exact import Number, enforce, rational, read, require_type, whole
+from exact import Number, cost_of_number, enforce, rational, read, require_type, spend, whole
 from exact.cube import BitDistribution, Concept, MonotoneConjunction, ProductBits, dimension
 from exact.graph import Objective
 from reference.robust.risks import exact_in_ball_risk
@@ -52,6 +52,7 @@ def elimination_failure(
     )
     digits = m * sum(q.height_bits() for q in distribution.ones) * 3 // 10
     enforce("digits", digits, "The failure probability", "use fewer bits or examples")
+    spend(cases * (m + 1) * (5 + 20 * cost_of_number(3 * digits)))
     failing = [
         counts
         for counts in product(*(range(len(group) + 1) for group in like.values()))

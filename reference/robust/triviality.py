@@ -34,7 +34,7 @@ def _members(concepts: Iterable[AnyConcept]) -> list[AnyConcept]:
 def witness(concepts: Iterable[AnyConcept], n: int) -> Witness | None:
     """Why no learner is robust for a class on n bits, or None if the class is trivial."""
     n, distinct = whole("n", n), {}
-    for concept in [Concept("a concept", given, n) for given in _members(concepts)]:
+    for concept in (Concept("a concept", given, n) for given in _members(concepts)):
         table = concept.table()
         distinct[table.tobytes()] = concept.given, table
         if len(distinct) == 3:  # of three functions, two agree somewhere

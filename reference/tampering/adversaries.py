@@ -13,8 +13,8 @@ from attrs import field, frozen
 from attrs.converters import optional
 from flint import fmpq
 
-from exact import Outcome, read, show, whole, wrong
-from exact.graph import Conduct, Move, Turn
+from exact import Number, Outcome, read, show, whole, wrong
+from exact.graph import Conduct, Move, Turn, shared
 from reference.tampering.biasing import tampering_rate
 
 if TYPE_CHECKING:
@@ -27,10 +27,12 @@ Masses = dict[int, fmpq]  # D(d), for each block d
 Changes = dict[int, Masses]  # changes[d][e] is Pr[e is played | the honest block is d], for e != d
 
 
+@shared
 def any_block(turn: Turn) -> Outcome:
     return turn.choose(turn.support)
 
 
+@shared
 def fresh_block(turn: Turn) -> Outcome:
     return turn.draw()
 
@@ -47,7 +49,9 @@ class Threat(ABC):
 
     @abstractmethod
     def shows(self, honest: Outcome, left: int) -> tuple[Outcome, ...]:
-        """What the tampering algorithm is given besides the prefix, with `left` of the budget."""
+        """What Tam is given besides the prefix. The paper lets it work out what is `left` of its
+        budget from earlier honest blocks, which tell it nothing else about later ones.
+        """
 
     @abstractmethod
     def objection(self, honest: Masses, changes: Changes) -> str | None:
@@ -97,7 +101,7 @@ class Tampering(_ByChance):
     def program(self, turn: Turn) -> Outcome:
         honest = turn.draw()
         if turn.toss(self.p) and turn.choose(NO_OR_YES):
-            return turn.finish(any_block)
+            return any_block(turn)
         return honest
 
 
@@ -107,7 +111,7 @@ class Resetting(_ByChance):
     def program(self, turn: Turn) -> Outcome:
         honest = turn.draw()
         if turn.toss(self.p) and turn.choose(NO_OR_YES):
-            return turn.finish(fresh_block)
+            return fresh_block(turn)
         return honest
 
     def objection(self, honest: Masses, changes: Changes) -> str | None:
@@ -121,13 +125,19 @@ class Resetting(_ByChance):
         return None
 
 
+def _share(p: Number) -> Rational:
+    if read("p", p) >= 1:
+        raise wrong("p", "less than 1 (for a number of blocks, write count=...)", p)
+    return tampering_rate(p)
+
+
 def _count(count: int) -> int:
     return whole("count", count)
 
 
 @frozen(repr=False)
 class _ByBudget(Threat):
-    p: Rational | None = field(default=None, converter=optional(tampering_rate))
+    p: Rational | None = field(default=None, converter=optional(_share))
     count: int | None = field(default=None, kw_only=True, converter=optional(_count))
 
     def __attrs_post_init__(self) -> None:
@@ -155,8 +165,8 @@ class StrongBudget(_ByBudget):
     def program(self, turn: Turn) -> Outcome:
         honest = turn.draw()
         if turn.state > 0 and turn.choose(NO_OR_YES):
-            turn.state -= 1  # to play the honest block, it would have said no
-            return turn.finish(any_block)
+            turn.state -= 1  # paying to play the honest block is never better than saying no
+            return any_block(turn)
         return honest
 
     def shows(self, honest: Outcome, left: int) -> tuple[Outcome, ...]:
@@ -179,7 +189,8 @@ def _charge(charge: str) -> str:
 class WeakBudget(_ByBudget):
     """Definition 14: the adversary may play a block without seeing the honest one, up to pn times.
 
-    With `charge="changes"`, as the definition is printed, a guess that matches is free.
+    As the definition is printed, a guess that matches the honest block is free: `charge="changes"`.
+    Theorem 15 is then false, so by default each intervention is charged.
     """
 
     charge: str = field(default="interventions", converter=_charge)
@@ -206,7 +217,7 @@ class WeakBudget(_ByBudget):
         return None
 
     def may_cost(self, move: Move, conduct: Conduct) -> bool:
-        """Keeping one honest block more often than another takes a guess that matched."""
+        """A matching guess changes nothing, but shows: that block is the more often kept."""
         kept = {
             d: sum(q for made, q in moves.items() if made.block == d and not made.spends)
             for d, moves in conduct.items()

@@ -1,7 +1,7 @@
 """The biasing attacks: Definitions 9 and 26, and Constructions 1, 2 and 4.
 
-As in the paper, the rules are for f in [-1, 1]. `a` is the partial average of a prefix, and `b`
-that of the prefix and one more block.
+As in the paper, the rules are for f in [-1, 1], and the engine moves f's bounds there. `a` is the
+partial average of a prefix, and `b` that of the prefix and one more block.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ def tampering_rate(p: Number) -> Rational:
 
 
 def partial_average(f: Objective, prefix: Iterable[Outcome]) -> Rational:
-    """Definition 9: the mean of f over honest continuations of the prefix."""
+    """Definition 9: the mean of f over honest continuations of the prefix, on f's own scale."""
     require_type("f", f, Objective, "an Objective")
     return f.mean_after(prefix)
 
@@ -50,7 +50,7 @@ def loop(accept: Real, mean_reject: Real, rounds: int | None) -> Real:
 
 
 def variation(p: Real, accept: Real, mean_reject: Real, rounds: int | None) -> Real:
-    """Definition 26: the (p, k, rho)-variation's mass at d, over D(d)."""
+    """Definition 26: the (p, k, rho)-variation's mass at d, over D(d). `accept` is rho(d)."""
     return (1 - p) + p * loop(accept, mean_reject, rounds)
 
 
@@ -81,7 +81,7 @@ class Variation(ABC):
 
     @property
     def is_p_tam(self) -> bool:
-        """Cut or not. A subclass of PTam may have replaced the rule, so its type does not say."""
+        """Whether the rule is p-Tam's, with a cut or not. A subclass may have replaced it."""
         return self.rejection is PTam.rejection
 
     @property

@@ -97,8 +97,8 @@ def require_papers_attack(attack: Variation, user: str) -> None:
 def efficient(attack: Variation, n: int, loss: Number) -> tuple[Variation, Estimates]:
     """A cut and an accuracy that lose at most `loss` of the ideal bias, on the [-1, 1] scale.
 
-    The loss is that of the claims efficient-p-res-sharp and efficient-p-tam-sharp, and
-    2(k + 1)n epsilon more for estimates that fail. A cut that is too short is made longer.
+    By this project's forms of Appendix A.3's bounds, each block loses `moved` times epsilon to the
+    oracle, and 2(k + 1) epsilon to estimates that fail. A cut that is too short is made longer.
     """
     require_papers_attack(attack, "efficient")
     p, n, allowed = read("p", attack.p), whole("n", n, least=1), read("loss", loss)

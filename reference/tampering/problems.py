@@ -61,7 +61,7 @@ class Problem(PicklesFunctions):
         return any(self.risk(h) == 0 for h in self.hypotheses)
 
     def consistent(self, training_set: Iterable[Any]) -> Hypothesis:
-        """The canonical learner (Definition 12, repaired): the first consistent hypothesis."""
+        """The first consistent hypothesis. Definition 12 asks for risk 0, which is an erratum."""
         seen = listed("training_set", training_set)
         for h in self.hypotheses:
             if all(h(x) == y for x, y in seen):
@@ -93,13 +93,13 @@ class Problem(PicklesFunctions):
 
 
 def two_targets(k: int) -> tuple[Problem, Problem]:
-    """Theorem 16's problems: even points 1 to k, whose labels are 0, or 0 but for point k."""
+    """Theorem 16's problems: uniform on 1 to k, with labels 0, or 0 but for k. 1/p < k <= 2/p."""
     points = range(1, k + 1)
     every = [Table(dict(zip(points, row, strict=True))) for row in product((0, 1), repeat=k)]
-    zero, one = (Problem(Distribution.uniform((x, c(x)) for x in points), every) for c in every[:2])
-    return zero, one
+    c0, c1 = [(x, 0) for x in points], [(x, int(x == k)) for x in points]
+    return Problem(Distribution.uniform(c0), every), Problem(Distribution.uniform(c1), every)
 
 
 def hide(k: int, honest: Outcome, left: int) -> Distribution | None:
-    """Theorem 16's tampering algorithm: turn point k into (1, 0), while the budget lasts."""
+    """Theorem 16's Tam: turn point k into (1, 0). The paper's (0, 0) is not in the support."""
     return Distribution({(1, 0): 1}) if honest[0] == k and left > 0 else None

@@ -25,8 +25,8 @@ FAULTS = [
     ("games: states mixed up", "exact/graph/games.py", "starts.take(board.states)", "starts.take(board.states[::-1])", [P]),
     ("games: toss moved wrongly", "exact/graph/boards.py", "for side in sides", "for side in list(sides)[::-1]", [P]),
     ("budget rounded up", THREATS, "int(self.p * n)", "-int(-self.p * n // 1)", [P]),
-    ("tampering: as resetting", THREATS, "finish(any_block)\n        return honest\n\n\nclass Res", "finish(fresh_block)\n        return honest\n\n\nclass Res", [P]),
-    ("resetting: as tampering", THREATS, "turn.finish(fresh_block)", "turn.finish(any_block)", [P]),
+    ("tampering: as resetting", THREATS, "any_block(turn)\n        return honest\n\n\nclass Res", "fresh_block(turn)\n        return honest\n\n\nclass Res", [P]),
+    ("resetting: as tampering", THREATS, "return fresh_block(turn)", "return any_block(turn)", [P]),
     ("strong: never pays", THREATS, "turn.state -= 1  #", "turn.state -= 0  #", [P]),
     ("weak: guesses are free", THREATS, 'self.charge == "interventions" or guess', "guess", [P]),
     ("Bad: >= for >", "reference/tampering/problems.py", "self.risk(h) > threshold", "self.risk(h) >= threshold", [P]),
@@ -51,4 +51,12 @@ FAULTS = [
     ("elimination: drops the ones", "reference/robust/elimination.py", "if point[v]}", "if not point[v]}", [R]),
     ("witness: wrong point", "reference/robust/triviality.py", "second, x, neighbour", "second, neighbour, x", [R]),
     ("reduction: not a majority", "reference/robust/reduction.py", "> self.k)", "> 0)", [R]),
+    # These show only at larger sizes.
+    ("large: analyze from 6 to 200 blocks", "exact/graph/forward.py", "return (mass * self.graph.values[self.nodes(n, states)]).sum().item()", "return (mass * self.graph.values[self.nodes(n, states)]).sum().item() * (1 - fmpq(6 <= n <= 200, 1000))", [B]),
+    ("large: optimal from 20 blocks", "reference/practice/attacks.py", "return self.sign * self._arena", "return fmpq(self.f.n >= 20, 1000) + self.sign * self._arena", [P]),
+    ("large: optimal on 5 points", "reference/practice/attacks.py", "return self.sign * self._arena", "return fmpq(len(self.f.graph.outcomes) == 5, 1000) + self.sign * self._arena", [P]),
+    ("large: counts past 30 blocks", "exact/graph/builders.py", "prepend=n, append=0)", "prepend=n, append=0)[:, :: -1 if n > 30 else 1]", [A, P]),
+    ("large: a machine stops early", "exact/graph/machine.py", "if np.array_equal(before, self.layer):", "if np.array_equal(before, self.layer) or (len(self.levels) > 12 and len(before) == len(self.layer)):", [A, P]),
+    ("large: long integers lose a carry", "exact/arithmetic/limbs.py", "[:-1] += excess.ravel()[1:]", "[:-1] += excess.ravel()[1:] // 2 * 2", [B, P]),
+    ("large: int64 overflows", "exact/arithmetic/integers.py", "MACHINE_BITS = 63", "MACHINE_BITS = 66", [B]),
 ]  # fmt: skip

@@ -26,7 +26,7 @@ for area in sys.argv[1:]:
     for name, claim in loading.area(area).items():
         scopes = None if claim.strategies or not claim.exhaustive else claim.exhaustive[:1]
         quick = dataclasses.replace(claim, exhaustive=scopes, proof=None)
-        if runner.verify(quick, shrink=False, effort=0.6).verdict == "refuted":
+        if runner.verify(quick, shrink=False, effort=1).verdict == "refuted":
             print(name, flush=True)
 """
 
@@ -43,7 +43,7 @@ def catchers(name, file, old, new, areas):
         Path(folder, file).write_text(text.replace(old, new))
         try:
             command = [sys.executable, "-c", PROBE, *areas]
-            output = subprocess.run(command, cwd=folder, capture_output=True, timeout=60).stdout
+            output = subprocess.run(command, cwd=folder, capture_output=True, timeout=120).stdout
         except subprocess.TimeoutExpired as stopped:  # a fault may make a loop endless
             output = stopped.stdout or b""
     return output.decode().split()

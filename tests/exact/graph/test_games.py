@@ -186,3 +186,25 @@ def test_what_needs_an_honest_block_refuses_a_game():
             call()
     with pytest.raises(TypeError, match="Game"):
         type("Mine", (r.Threat,), {})
+
+
+def test_false_and_zero_are_two_states():
+    def holds_one_back(turn):
+        if turn.state is not False:
+            block, turn.state = turn.state, False
+            return block
+        block = turn.draw()
+        if turn.choose([0, 1]):
+            turn.state, block = block, turn.draw()
+        return block
+
+    assert optimal(Game(holds_one_back, start=False), majority(3)).mean == 5 / 8
+
+
+def test_a_strategy_is_not_read_from_a_program_that_has_changed():
+    best = optimal(
+        Game(lambda t: t.choose([0, 1]) if t.position == who else t.draw()), majority(who := 3)
+    )
+    who = 0
+    with pytest.raises(ValueError, match="variable that has changed"):
+        best.attack.after([])

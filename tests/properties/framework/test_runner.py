@@ -26,6 +26,7 @@ from properties import (
     verify,
 )
 from properties.framework import loading, snippets
+from reference import Objective
 
 FALSE = '''
 from properties import claim, at_most, strategies
@@ -140,14 +141,21 @@ def test_strategies_reach_the_edges(edge):
     assert edge(find(strategies.objectives(non_product=True), edge))
 
 
+def contents(value):
+    if isinstance(value, Objective):
+        return value.n, value.bounds, value.mean, value.variance, value.graph.outcomes
+    if isinstance(value, dict | tuple):
+        return [contents(item) for item in (value.values() if isinstance(value, dict) else value)]
+    return snippets.source(value)
+
+
 def test_snippets_rebuild_every_built_in_kind_of_case():
     names = {}
     exec("import numpy as np\nfrom sympy import Rational\nfrom reference import *", names)
     for declared in loading.built_in().values():
 
         def rebuilt(**case):
-            text = snippets.source(case)
-            return true(snippets.source(eval(text, names)) == text)
+            return true(contents(eval(snippets.source(case), names)) == contents(case))
 
         if declared.strategies:
             assert verify(claim("c", tries=8, **declared.strategies)(rebuilt)).verdict == "holds"

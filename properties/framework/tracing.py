@@ -1,0 +1,60 @@
+"""Puts a claim's own Python on the meter, so that a loop over every sequence is stopped too."""
+
+from __future__ import annotations
+
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from exact import Unaffordable, spend
+
+_LIBRARIES = (
+    "<formula>",
+    "<frozen",
+    "<attrs",
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    *(
+        str(Path(__file__).parents[2] / name) + os.sep
+        for name in ("exact", "reference", "properties")
+    ),
+)
+_COST_OF_A_LINE = 0.3
+_MOST_OBJECTS = 200_000
+
+
+class Hoarding(Unaffordable):
+    """One line made too many objects, as `list(product(...))` can. A larger case would not fit."""
+
+
+@contextmanager
+def lines_metered() -> Iterator[None]:
+    objects, lines = sys.getallocatedblocks(), 0
+
+    def on_line(frame: FrameType, event: str, _: object) -> Any:
+        nonlocal lines
+        lines += 1
+        spend(_COST_OF_A_LINE)
+        if lines < 64 and sys.getallocatedblocks() > objects + _MOST_OBJECTS:
+            raise Hoarding
+        return on_line
+
+    def on_call(frame: FrameType, event: str, _: object) -> Any:
+        return on_line if _is_users(frame.f_code.co_filename) else None
+
+    before = sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
+@cache
+def _is_users(file: str) -> bool:
+    return not file.startswith(_LIBRARIES) and "site-packages" not in file

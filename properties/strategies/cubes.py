@@ -1,0 +1,62 @@
+"""Concepts and distributions on the Boolean cube."""
+
+from __future__ import annotations
+
+from itertools import product
+
+import numpy as np
+from hypothesis import strategies as st
+
+from exact import enforce, size_power
+from exact.arithmetic import Array
+from exact.cube import AnyConcept
+from properties.strategies.numbers import FRACTIONS, over, several, sizes
+from reference import Distribution, MonotoneConjunction, ProductBits
+
+_MOST_TABLE_BITS = 14
+_MOST_LISTED_BITS = 8
+
+
+def dimensions() -> st.SearchStrategy[int]:
+    """A number of bits, to give to the strategies below with `flatmap`."""
+    return sizes()
+
+
+@st.composite
+def monotone_conjunctions(draw: st.DrawFn, bits: int) -> MonotoneConjunction:
+    if bits > _MOST_LISTED_BITS and not draw(st.booleans()):  # a long one is all but constant
+        return MonotoneConjunction(draw(st.sets(st.integers(0, bits - 1), max_size=8)))
+    return MonotoneConjunction(np.flatnonzero(draw(several(st.booleans(), bits))))
+
+
+def truth_tables(bits: int) -> st.SearchStrategy[Array]:
+    enforce("memory", 20 * size_power(2, bits), f"A truth table on {bits} bits", "use concepts")
+    return several(st.booleans(), 2**bits).map(lambda row: np.array(row).reshape((2,) * bits))
+
+
+def concepts(bits: int) -> st.SearchStrategy[Array | MonotoneConjunction]:
+    """Truth tables and conjunctions, or past 14 bits only conjunctions."""
+    if bits > _MOST_TABLE_BITS:
+        return monotone_conjunctions(bits)
+    return truth_tables(bits) | monotone_conjunctions(bits)
+
+
+def concept_classes(bits: int, *, max_size: int = 4) -> st.SearchStrategy[list[AnyConcept]]:
+    return st.lists(concepts(bits), min_size=1, max_size=max_size)
+
+
+def product_bits(bits: int) -> st.SearchStrategy[ProductBits]:
+    alike = FRACTIONS.map(lambda q: (q,) * bits)
+    return (alike | several(FRACTIONS, bits)).map(ProductBits)
+
+
+def bit_distributions(
+    bits: int, *, full_support: bool = False
+) -> st.SearchStrategy[Distribution | ProductBits]:
+    """Products, and any other distribution. Past 8 bits, those others have a few points."""
+    if bits <= _MOST_LISTED_BITS:
+        return product_bits(bits) | over(list(product((0, 1), repeat=bits)), holes=not full_support)
+    if full_support:
+        return product_bits(bits)
+    points = st.lists(several(st.integers(0, 1), bits), min_size=1, max_size=4, unique=True)
+    return product_bits(bits) | points.flatmap(over)

@@ -1,0 +1,126 @@
+"""The search grows as far as a claim can afford, says how far that was, and repeats itself."""
+
+import math
+from dataclasses import asdict
+from itertools import product
+
+import pytest
+from hypothesis import find, settings
+from hypothesis import strategies as st
+
+from exact.limits import setting
+from properties import at_most, claim, equal, require, strategies, true, verify
+from properties.framework import snippets
+from properties.framework.growth import Growth, growth
+from properties.framework.results import TOO_LARGE
+from properties.report.formats import as_html, row
+from reference import Objective, PTam, Resetting, StrongBudget, analyze, optimal
+
+F, P = strategies.objectives(), strategies.probabilities()
+
+
+def test_a_counterexample_past_the_small_sizes_is_found_and_shrunk():
+    idle = claim("c", f=F)(lambda f: equal(optimal(StrongBudget("1/4"), f).bias, 0))
+    assert "4 blocks from Distribution({0: '1/2', 1: '1/2'})" in verify(idle).witness.arguments["f"]
+    collide = claim("c", D=strategies.distributions())(lambda D: at_most("1/3", D.expect(D.get)))
+    assert verify(collide).witness.arguments["D"].count("'1/4'") == 4
+
+
+def test_a_large_counterexample_is_printed_through_public_names():
+    def body(f, p):
+        return at_most(optimal(Resetting(p), f).bias, p)
+
+    snippet = verify(claim("c", f=F, p=P)(body)).witness.snippet
+    assert "pickle" not in snippet
+    held, code = [], snippet.replace("from properties import replay", "")
+    exec(code, {"replay": lambda *_, **case: held.append(body(**case).holds)})
+    assert held == [False]
+
+
+def through_the_law(f):
+    return equal(analyze(PTam("1/3"), f).law().expect(f), analyze(PTam("1/3"), f).mean)
+
+
+def through_a_loop(f):
+    D, total = dict(f.distribution()), 0
+    for z in product(D, repeat=f.n):
+        total += math.prod(D[d] for d in z)
+    return equal(total, 1)
+
+
+def through_a_list(f):
+    sequences = list(product(f.distribution(), repeat=f.n))
+    return equal(len(sequences), len(f.distribution()) ** f.n)
+
+
+@pytest.mark.parametrize("body", [through_the_law, through_a_loop, through_a_list])
+def test_a_true_claim_over_every_sequence_holds_as_far_as_it_can_afford(body):
+    result = verify(claim("c", f=F, tries=40)(body))
+    assert (result.verdict, result.skipped[TOO_LARGE] > 0) == ("holds", True)
+    assert 5 <= result.reach["blocks"]["max"] <= 26
+    assert row(result).endswith(f"to {result.reach['blocks']['max']} blocks*")
+
+
+def test_a_cheap_claim_reaches_hundreds_of_blocks_and_repeats_itself():
+    def body(f, p):
+        return at_most(f.mean, analyze(PTam(p), f).mean)
+
+    first, second = (verify(claim("c", f=F, p=P, tries=40)(body), seed=3) for _ in range(2))
+    assert asdict(first) == asdict(second)
+    assert first.reach["blocks"]["max"] > 100
+    assert f"to {first.reach['blocks']['max']} blocks" in as_html([first])
+
+
+def test_a_stated_size_is_not_passed():
+    small = strategies.objectives(max_blocks=5, max_outcomes=2)
+    reach = verify(claim("c", f=small)(lambda f: at_most(f.mean, 1))).reach
+    assert (reach["blocks"], reach["outcomes"]["max"]) == ({"min": 1, "max": 5}, 2)
+
+
+def test_a_case_in_which_the_adversary_is_powerless_is_trivial():
+    small = strategies.objectives(max_blocks=3)
+    result = verify(claim("c", f=small)(lambda f: equal(optimal(StrongBudget("1/4"), f).bias, 0)))
+    assert (result.nontrivial, result.reach, row(result)[-11:]) == (0, {}, "all trivial")
+
+
+def test_the_reach_leaves_out_cases_that_meet_no_premise():
+    def body(n):
+        require(n < 50)
+        return true(True)
+
+    assert 20 < verify(claim("c", n=strategies.sizes())(body)).reach["n"]["max"] < 50
+
+
+def test_a_size_that_the_user_chose_is_never_passed_over():
+    coin = strategies.distributions(min_outcomes=2, max_outcomes=2)
+    huge = claim("c", D=coin, n=st.sampled_from([1, 64]))
+    assert (
+        verify(huge(lambda D, n: at_most(Objective(D, n, max).mean, 1))).verdict == "inconclusive"
+    )
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "from_counts",
+        "from_table",
+        "% 2 == 1",
+        ">= 1 ",
+        "s + d",
+        "1 << d",
+        "s // 2",
+        "[s][d]",
+        "laws[",
+    ],
+)
+def test_each_family_is_drawn_and_rebuilt_from_its_source(word):
+    with setting(growth, Growth(10)):
+        drawn = strategies.objectives(min_blocks=9, bounds=(-1, 2), non_product=True)
+        f = find(
+            drawn,
+            lambda f: word in snippets.source(f),
+            settings=settings(max_examples=2000, phases=["generate"]),
+        )
+    names = {}
+    exec("from sympy import Rational\nfrom reference import *", names)
+    assert eval(snippets.source(f), names).mean == f.mean
