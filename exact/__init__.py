@@ -24,7 +24,7 @@ from exact.limits import (
     track,
 )
 from exact.meter import Meter, Unaffordable, cost_of_number, met, metered, spend
-from exact.numbers import Number, decimal, rational, read, show, whole
+from exact.numbers import Number, decimal, is_unknown, rational, read, rounded_down, show, whole
 from exact.options import limits
 from exact.portable import PicklesFunctions, Portable
 from exact.purity import (
@@ -67,6 +67,7 @@ __all__ = [
     "generators_of",
     "is_function",
     "is_typed",
+    "is_unknown",
     "limits",
     "listed",
     "memo",
@@ -80,6 +81,7 @@ __all__ = [
     "read",
     "require_function",
     "require_type",
+    "rounded_down",
     "setting",
     "show",
     "size_power",

@@ -21,6 +21,7 @@ class Unaffordable(BaseException):
 class Meter:
     most: float = math.inf
     spent: float = 0
+    has_stopped: bool = False
     sizes: set[tuple[str, int]] = field(default_factory=set)
 
 
@@ -35,7 +36,7 @@ def spend(units: float) -> None:
     if meter := _meter.get():
         meter.spent += min(units, 10**15)
         if meter.spent > meter.most:
-            meter.most = math.inf  # for whatever has to run on the way out
+            meter.most, meter.has_stopped = math.inf, True  # what runs on the way out is free
             raise Unaffordable
 
 

@@ -7,7 +7,7 @@ import numbers
 import sys
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
-from typing import TYPE_CHECKING, SupportsFloat, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias, cast
 
 import numpy as np
 from flint import arb, fmpq, fmpz
@@ -86,7 +86,19 @@ def is_masked(array: object) -> bool:
     return hasattr(array, "recordmask") and np.ma.is_masked(array)
 
 
+def is_unknown(value: object) -> bool:
+    """Whether it is a proof's symbol for any number, which has no value to read."""
+    return hasattr(type(value), "is_unknown")
+
+
+def rounded_down(value: Any) -> int:
+    floor: int = math.floor(value)
+    return floor if is_unknown(floor) else int(floor)
+
+
 def whole(name: str, value: object, least: int = 0) -> int:
+    if is_unknown(value):
+        return cast(int, value)
     if type(value) is int and value >= least:
         return value
     number = read(name, value)

@@ -10,15 +10,43 @@ if TYPE_CHECKING:
     from properties.framework.checks import Check, at_most, equal, require, true
     from properties.framework.declaration import claim
     from properties.framework.declared import Erratum, Scope, grid
+    from properties.framework.kernel.analysis import exp_above_tangent, exp_of_log, exp_of_sum
+    from properties.framework.kernel.rules import induction, prove
+    from properties.framework.kernel.terms import implies
     from properties.framework.proofs import Proof, for_all
     from properties.framework.replaying import load, replay
     from properties.framework.runner import verify
+    from properties.framework.symbolic import exp, log
 
 __all__ = [
-    "Check", "Drawn", "Erratum", "Proof", "Scope", "at_most", "claim", "equal", "for_all", "grid",
-    "load", "replay", "require", "true", "verify",
+    "Check",
+    "Drawn",
+    "Erratum",
+    "Proof",
+    "Scope",
+    "at_most",
+    "claim",
+    "equal",
+    "exp",
+    "exp_above_tangent",
+    "exp_of_log",
+    "exp_of_sum",
+    "for_all",
+    "grid",
+    "implies",
+    "induction",
+    "load",
+    "log",
+    "prove",
+    "replay",
+    "require",
+    "true",
+    "verify",
 ]  # fmt: skip
-_MODULES = ("checks", "cases", "declared", "declaration", "proofs", "runner", "replaying")
+_MODULES = (
+    "checks", "cases", "declared", "declaration", "proofs", "symbolic", "kernel.analysis",
+    "kernel.rules", "kernel.terms", "runner", "replaying",
+)  # fmt: skip
 
 if not TYPE_CHECKING:
 

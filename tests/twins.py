@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
+from exact.graph.turns import block_played
 from reference import Distribution, Objective, PRes, Resetting, StrongBudget, Tampering
 
 COIN = Distribution.uniform([0, 1])
@@ -139,8 +140,7 @@ def play_best(program, f, state, sign=1):
             return sign * frac(f(prefix)), {prefix: 1}
         turn = ScriptedTurn(script, f.distribution(prefix), state, len(prefix), f.n)
         try:
-            block = program(turn)
-            block = block.program(turn) if hasattr(block, "program") else block  # a shared ending
+            block = block_played(program, turn)
         except _Unanswered as call:
             answers, chances = call.args
         else:

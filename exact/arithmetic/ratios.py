@@ -12,7 +12,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from flint import fmpq, fmpz
@@ -20,7 +20,7 @@ from flint import fmpq, fmpz
 from exact.arithmetic.integers import MACHINE, Array, Ints
 from exact.limits import enforce
 from exact.meter import cost_of_number, spend
-from exact.numbers import common_denominator, read
+from exact.numbers import common_denominator, is_unknown, read
 
 _ONE = fmpq(1)
 _UNIT = Ints.of([1])
@@ -249,6 +249,9 @@ def _ratios(value: Any) -> Ratios:
 
 def geometric(ratio: Any, terms: int) -> tuple[Any, Any]:
     """The sum of the first powers of a number, a symbol or an array, and the power after those."""
+    if is_unknown(terms):
+        series, power = cast(Any, terms).geometric(ratio)
+        return series, power
     enforce("digits", terms * 3 // 10, f"A series of {terms:,} terms", "use a smaller cut, or none")
     if isinstance(ratio, Ratios) and terms > 16:  # else each term keeps its own list of divisors
         ratio = ratio.shared()

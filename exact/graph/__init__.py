@@ -11,7 +11,7 @@ from exact.graph.objective import Bounds, Objective, read_bounds
 from exact.graph.policies import LeavesSupport, Play, Steered
 from exact.graph.reading import Lines, every_line, lines_after
 from exact.graph.strategy import Strategy
-from exact.graph.turns import Kind, Program, Turn, shared
+from exact.graph.turns import Kind, Program, Turn, block_played, shared
 
 __all__ = [
     "Arena",
@@ -39,6 +39,7 @@ __all__ = [
     "Turn",
     "as_start",
     "as_state",
+    "block_played",
     "every_line",
     "first_breach",
     "lines_after",

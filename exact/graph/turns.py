@@ -71,6 +71,13 @@ def shared(program: Program) -> Callable[[Turn], Outcome]:
     return lambda turn: _Finish(program)
 
 
+def block_played(program: Program, turn: Any) -> Outcome:
+    """Run a program to its end, on any kind of turn."""
+    while isinstance(returned := program(turn), _Finish):
+        program = returned.program
+    return returned
+
+
 class Turn:
     """What a game's program is given. The program returns the block to play.
 
@@ -200,8 +207,7 @@ class Compiler:
         turn = Turn(self.states[state], blocks, support, position, n, script, ())
         tree = self.tree(state, support, position)
         with suppress(IndexError):  # an answer that a call no longer has
-            while isinstance(returned := program(turn), _Finish):
-                program = returned.program
+            returned = block_played(program, turn)
             for call, answer in zip(turn._calls, script, strict=False):
                 if (call.kind, call.odds, len(call.answers)) != (
                     tree.kind,

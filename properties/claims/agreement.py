@@ -11,8 +11,8 @@ from flint import fmpq
 from hypothesis import strategies as st
 
 from exact.chance import Paths, every_path
-from properties import Check, at_most, claim, equal, strategies, true
-from properties.claims.common import Q, log
+from properties import Check, at_most, claim, equal, log, strategies, true
+from properties.claims.common import Q
 from reference import (
     Distribution,
     Estimates,

@@ -5,8 +5,8 @@ A `-sharp` claim is this project's own, tighter form of a printed bound.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
@@ -14,19 +14,21 @@ from flint import fmpq, fmpz_poly
 from hypothesis import strategies as st
 
 from exact import Prefix, cost_of_number, read, spend
-from properties import Check, Proof, at_most, equal, for_all, strategies
+from properties import Check, at_most, equal, exp, log, require, strategies
 from properties.claims.common import (
     SIGNED,
     Q,
-    between,
+    analyze,
     boolean_functions,
     claim,
-    exp,
-    log,
+    clamp,
     ratio,
     step_laws,
-    symbols,
+    step_ratios,
 )
+from properties.claims.proofs import approximation as proofs
+from properties.claims.theories.sequences import AnyTwoLaws, AnyTwoVariations, printed_cut
+from properties.framework.models import defined_as
 from reference import (
     Distribution,
     Estimates,
@@ -34,7 +36,6 @@ from reference import (
     PRes,
     PTam,
     Variation,
-    analyze,
     efficient,
     partial_average,
     variation,
@@ -86,20 +87,6 @@ def lemma_24_sharp(weights: list[int], eps: Rational) -> Check:
     return at_most(tail(weights, -(-Estimates(eps).runs // 5), eps), eps)
 
 
-def clamp(x: Any) -> Any:
-    return max(-1, min(1, x))
-
-
-def _prove_moved(kind: type[Variation], bound: Callable[[Any, Any], Any]) -> Proof:
-    p, eps, a, b, a2, b2 = symbols("p eps a b a2 b2")
-    close = [*between(-1, 1, a, b, a2, b2), *between(-eps, eps, a - a2, b - b2)]
-    return for_all(
-        "the bound, for all p and eps and all pairs of eps-close answers in [-1, 1]",
-        at_most(kind.rejection(p, a, b) - kind.rejection(p, a2, b2), bound(p, eps)),
-        [p > 0, p < 1, eps >= 0, *close],
-    )
-
-
 ANSWERS: dict[str, Any] = {
     "p": P,
     "eps": P,
@@ -110,7 +97,7 @@ ANSWERS: dict[str, Any] = {
 @claim(
     "lemma-25",
     where="Lemma 25",
-    proof=partial(_prove_moved, PRes, lambda p, eps: 3 * eps),
+    proof=proofs.of_moved_rule(PRes, lambda p, eps: 3 * eps),
     **ANSWERS,
 )
 def lemma_25(
@@ -124,7 +111,7 @@ def lemma_25(
 @claim(
     "lemma-25-sharp",
     where=OURS + "Lemma 25",
-    proof=partial(_prove_moved, PRes, lambda p, eps: (1 + p) * eps / (2 + p * eps)),
+    proof=proofs.of_moved_rule(PRes, lambda p, eps: (1 + p) * eps / (2 + p * eps)),
     **ANSWERS,
 )
 def lemma_25_sharp(
@@ -138,7 +125,7 @@ def lemma_25_sharp(
 @claim(
     "lemma-31",
     where="Lemma 31",
-    proof=partial(_prove_moved, PTam, lambda p, eps: 3 * eps),
+    proof=proofs.of_moved_rule(PTam, lambda p, eps: 3 * eps),
     **ANSWERS,
 )
 def lemma_31(
@@ -152,7 +139,7 @@ def lemma_31(
 @claim(
     "lemma-31-sharp",
     where=OURS + "Lemma 31",
-    proof=partial(_prove_moved, PTam, lambda p, eps: (2 - p) * eps / (2 + (1 - p) * eps)),
+    proof=proofs.of_moved_rule(PTam, lambda p, eps: (2 - p) * eps / (2 + (1 - p) * eps)),
     **ANSWERS,
 )
 def lemma_31_sharp(
@@ -163,10 +150,13 @@ def lemma_31_sharp(
     return at_most(abs(PTam.rejection(p, a, b) - estimated), (2 - p) * eps / (2 + (1 - p) * eps))
 
 
-def _variations(
-    D: Distribution, rho: Sequence[Rational], other: Sequence[Rational], p: Rational, k: int
-) -> tuple[Any, Any]:
+Rules = tuple[Distribution, Sequence[Any], Sequence[Any]]  # D, and two acceptance functions
+
+
+@defined_as(AnyTwoVariations.ratio_and_distance)
+def _variations(rules: Rules, p: Rational, k: int) -> tuple[Any, Any]:
     """The largest ratio between two variations of D, and the distance of their acceptances."""
+    D, rho, other = rules
 
     def masses(accept: Any) -> list[Any]:
         return [variation(p, accept[d], 1 - D.expect(accept.__getitem__), k) for d in D]
@@ -174,36 +164,18 @@ def _variations(
     return max(map(ratio, masses(rho), masses(other))), max(abs(rho[d] - other[d]) for d in D)
 
 
-def _prove_lemma_27() -> Iterator[Proof]:
-    p, eps, x, y, c, e = symbols("p eps x y c e")
-    for k in 1, 2:
-        yield for_all(
-            f"k = {k}: the sharp form, for acceptances x, y and mean rejections c, e within eps",
-            at_most(variation(p, x, c, k) - variation(p, y, e, k), p * k * (k + 3) / 2 * eps),
-            [p > 0, p < 1, *between(0, 1, x, y, c, e), *between(-eps, eps, x - y, c - e)],
-            partial=True,
-        )
-        yield for_all(
-            f"k = {k}: a variation has at least 1 - p times D's mass",
-            at_most(1 - p, variation(p, x, c, k)),
-            [p > 0, p < 1, *between(0, 1, x, c)],
-            partial=True,
-        )
-
-
 _ACCEPT = st.tuples(*[UNIT] * 8)
 VARIATIONS: dict[str, Any] = {
-    "D": strategies.distributions(max_outcomes=8), "rho": _ACCEPT, "other": _ACCEPT,
-    "p": P, "k": CUTS, "proof": _prove_lemma_27,
-}  # fmt: skip
+    "rules": st.tuples(strategies.distributions(max_outcomes=8), _ACCEPT, _ACCEPT),
+    "p": P,
+    "k": CUTS,
+}
 
 
-@claim("lemma-27", where="Lemma 27", **VARIATIONS)
-def lemma_27(
-    D: Distribution, rho: Sequence[Rational], other: Sequence[Rational], p: Rational, k: int
-) -> Check:
+@claim("lemma-27", where="Lemma 27", proof=proofs.of_lemma_27(printed=True), **VARIATIONS)
+def lemma_27(rules: Rules, p: Rational, k: int) -> Check:
     """Variations whose acceptances are within eps have ln ratio <= p / (1 - p) (k^2 + k) eps."""
-    largest, eps = _variations(D, rho, other, p, k)
+    largest, eps = _variations(rules, p, k)
     return at_most(log(largest), p / (1 - p) * (k**2 + k) * eps)
 
 
@@ -221,12 +193,12 @@ def definition_26(D: Distribution, rho: Sequence[Rational], p: Rational, k: int)
     return equal(D.expect(lambda d: variation(p, rho[d], failing, k)), 1)
 
 
-@claim("lemma-27-sharp", where=OURS + "Lemma 27", **VARIATIONS)
-def lemma_27_sharp(
-    D: Distribution, rho: Sequence[Rational], other: Sequence[Rational], p: Rational, k: int
-) -> Check:
+@claim(
+    "lemma-27-sharp", where=OURS + "Lemma 27", proof=proofs.of_lemma_27(printed=False), **VARIATIONS
+)
+def lemma_27_sharp(rules: Rules, p: Rational, k: int) -> Check:
     """Variations with acceptances within eps have ratio - 1 <= p / (1 - p) k (k + 3) / 2 eps."""
-    largest, eps = _variations(D, rho, other, p, k)
+    largest, eps = _variations(rules, p, k)
     return at_most(largest - 1, p / (1 - p) * k * (k + 3) / 2 * eps)
 
 
@@ -245,13 +217,17 @@ def joint_pairs(draw: st.DrawFn) -> tuple[Objective, Distribution, Distribution]
     return f, X, Y
 
 
-def _gap_and_ratio(f: Objective, X: Distribution, Y: Distribution) -> tuple[Any, Any]:
+@defined_as(AnyTwoLaws.gap_and_growth)
+def _gap_and_growth(pair: tuple[Objective, Distribution, Distribution]) -> tuple[Any, Any]:
+    """How far apart the means of f are, and e^(n eps) for the least eps that the laws allow."""
+    f, X, Y = pair
     ours, theirs = step_laws(X), step_laws(Y)
-    return abs(X.expect(f) - Y.expect(f)), max(ratio(ours[z], theirs[z]) for z in ours)
+    return abs(X.expect(f) - Y.expect(f)), max(ratio(ours[z], theirs[z]) for z in ours) ** f.n
 
 
 PAIRS: dict[str, Any] = {
     "pair": joint_pairs(),
+    "proof": proofs.lemma_28,
     "trivial": lambda pair: pair[1] == pair[2] or not pair[0].variance,
 }
 
@@ -261,47 +237,36 @@ def lemma_28(pair: tuple[Objective, Distribution, Distribution]) -> Check:
     """If two joint distributions' step laws have ln ratio <= eps, their means of f differ by at
     most e^(n eps) - 1.
     """
-    gap, largest = _gap_and_ratio(*pair)
-    return at_most(gap, largest ** pair[0].n - 1)
+    gap, growth = _gap_and_growth(pair)
+    return at_most(gap, growth - 1)
 
 
 @claim("lemma-28-sharp", where=OURS + "Lemma 28", **PAIRS)
 def lemma_28_sharp(pair: tuple[Objective, Distribution, Distribution]) -> Check:
     """Lemma 28's means differ by at most 2 (L - 1) / (L + 1), where L = e^(n eps)."""
-    gap, largest = _gap_and_ratio(*pair)
-    return at_most(gap, 2 * (largest ** pair[0].n - 1) / (largest ** pair[0].n + 1))
+    gap, growth = _gap_and_growth(pair)
+    return at_most(gap, 2 * (growth - 1) / (growth + 1))
 
 
 def _cut_ratio(f: Objective, p: Rational, k: int) -> Any:
-    ideal, cut = (step_laws(analyze(attack, f).law()) for attack in (PTam(p), PTam(p, cut=k)))
-    return max(ratio(ideal[z], cut[z]) for z in ideal)
+    return max(map(ratio, step_ratios(f, PTam(p)), step_ratios(f, PTam(p, cut=k))))
 
 
-def _prove_lemma_29() -> Iterator[Proof]:
-    p, a, b = symbols("p a b")
-    for k in 1, 2:
-        ideal, cut = (
-            variation(p, 1 - PTam.rejection(p, a, b), PTam.rejection(p, a, a), j) for j in (None, k)
-        )
-        bound = p / ((1 - p) * (2 - p) ** k)
-        yield for_all(
-            f"k = {k}: the sharp form, for all p, a and b",
-            [at_most(ideal / cut - 1, bound), at_most(cut / ideal - 1, bound)],
-            [p > 0, p < 1, *between(-1, 1, a, b)],
-            partial=True,
-        )
-
-
-@claim("lemma-29", where="Lemma 29", f=F, p=P, k=CUTS)
+@claim("lemma-29", where="Lemma 29", f=F, p=P, k=CUTS, proof=proofs.of_lemma_29(printed=True))
 def lemma_29(f: Objective, p: Rational, k: int) -> Check:
     """A cut at k changes each step law by ln ratio <= p / ((1 - p)^2 (2 - p)^(k - 1))."""
     return at_most(log(_cut_ratio(f, p, k)), p / ((1 - p) ** 2 * (2 - p) ** (k - 1)))
 
 
 @claim(
-    "lemma-29-sharp", where=OURS + "Lemma 29", f=F, p=P, k=CUTS, proof=_prove_lemma_29,
+    "lemma-29-sharp",
+    where=OURS + "Lemma 29",
+    f=F,
+    p=P,
+    k=CUTS,
+    proof=proofs.of_lemma_29(printed=False),
     exhaustive=boolean_functions(SIGNED, k=[2]),
-)  # fmt: skip
+)
 def lemma_29_sharp(f: Objective, p: Rational, k: int) -> Check:
     """A cut at k changes each step law by ratio - 1 <= p / ((1 - p) (2 - p)^k)."""
     return at_most(_cut_ratio(f, p, k) - 1, p / ((1 - p) * (2 - p) ** k))
@@ -315,15 +280,18 @@ def _cut_loss(f: Objective, p: Rational, k: int) -> Any:
 UP_TO_NINE_TENTHS = P.filter(lambda p: 10 * p <= 9)
 
 
-@claim("lemma-30", where="Lemma 30", f=F, p=UP_TO_NINE_TENTHS, eps=P)
+@defined_as(lambda f, p, eps: f.k)
+def _printed_cut(f: Objective, p: Rational, eps: Rational) -> int:
+    return printed_cut(p, eps)
+
+
+@claim("lemma-30", where="Lemma 30", f=F, p=UP_TO_NINE_TENTHS, eps=UNIT, proof=proofs.lemma_30)
 def lemma_30(f: Objective, p: Rational, eps: Rational) -> Check:
-    """With k = 1 - 2 ln((1 - p) eps) / ln(2 - p), the cut loses at most e^(n eps) - 1. Searched
-    for p up to 9/10.
+    """With k = 1 - 2 ln((1 - p) eps) / ln(2 - p), rounded up, the cut loses at most e^(n eps) - 1.
+    The search, unlike the proof, stops at p = 9/10.
     """
-    k = 1
-    while (2 - p) ** (k - 1) * ((1 - p) * eps) ** 2 < 1:
-        k += 1
-    return at_most(_cut_loss(f, p, k), exp(f.n * eps) - 1)
+    require(eps > 0)
+    return at_most(_cut_loss(f, p, _printed_cut(f, p, eps)), exp(f.n * eps) - 1)
 
 
 @claim(
@@ -333,6 +301,7 @@ def lemma_30(f: Objective, p: Rational, eps: Rational) -> Check:
     p=P,
     k=CUTS,
     exhaustive=boolean_functions(SIGNED, k=[1]),
+    proof=proofs.lemma_30_sharp,
 )
 def lemma_30_sharp(f: Objective, p: Rational, k: int) -> Check:
     """For any k, the cut loses at most 2np / (2 - p)^k."""

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING
 
-from exact import Prefix
-from properties import Check, Proof, at_most, equal, for_all, grid, strategies, true
+from properties import Check, at_most, equal, grid, strategies, true
 from properties.claims.common import (
     COIN,
     SIGNED,
     Q,
-    between,
+    analyze,
     boolean_functions,
     claim,
     honest_law,
     prefixes,
-    step_laws,
-    symbols,
+    step_ratios,
 )
+from properties.claims.proofs import biasing as proofs
+from properties.claims.theories.sequences import AnyObjective
+from properties.framework.models import defined_as
 from reference import (
     Objective,
     PRes,
@@ -27,16 +27,13 @@ from reference import (
     Resetting,
     Tampering,
     Variation,
-    analyze,
     earlier_bias,
     legality,
     optimal,
     p_res_bias,
     p_tam_bias,
     partial_average,
-    variation,
 )
-from reference.tampering.biasing import Real
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -53,23 +50,10 @@ MAJORITY = grid(
 )
 
 
-def averages(f: Objective) -> Iterator[tuple[Prefix, Rational, Rational]]:
-    """Each prefix z, with the partial averages a before its last block and b after it."""
-    for z in prefixes(f):
-        yield z, partial_average(f, z[:-1]), partial_average(f, z)
-
-
-def _symbolic() -> tuple[Real, Real, Real, list[Real]]:
-    p, a, b = symbols("p a b")
-    return p, a, b, [p > 0, p < 1, *between(-1, 1, a, b)]
-
-
-def _prove_probability(kind: type[Variation]) -> Proof:
-    p, a, b, ranges = _symbolic()
-    r = kind.rejection(p, a, b)
-    return for_all(
-        "the rule lies in [0, 1] for all p, a and b", [at_most(0, r), at_most(r, 1)], ranges
-    )
+@defined_as(AnyObjective.averages)
+def averages(f: Objective) -> list[tuple[Rational, Rational]]:
+    """For each prefix, the partial averages a before its last block and b after it."""
+    return [(partial_average(f, z[:-1]), partial_average(f, z)) for z in prefixes(f)]
 
 
 @claim(
@@ -78,11 +62,11 @@ def _prove_probability(kind: type[Variation]) -> Proof:
     f=SIGNED_F,
     p=P,
     exhaustive=SIGNED_SCOPE,
-    proof=partial(_prove_probability, PTam),
+    proof=proofs.rule_is_a_probability,
 )
 def proposition_17(f: Objective, p: Rational) -> Iterator[Check]:
     """p-Tam's rejection probabilities lie in [0, 1]."""
-    for _, a, b in averages(f):
+    for a, b in averages(f):
         yield at_most(0, PTam.rejection(p, a, b), "0 <= r")
         yield at_most(PTam.rejection(p, a, b), 1, "r <= 1")
 
@@ -93,29 +77,13 @@ def proposition_17(f: Objective, p: Rational) -> Iterator[Check]:
     f=SIGNED_F,
     p=P,
     exhaustive=SIGNED_SCOPE,
-    proof=partial(_prove_probability, PRes),
+    proof=proofs.rule_is_a_probability,
 )
 def proposition_20(f: Objective, p: Rational) -> Iterator[Check]:
     """p-Res's rejection probabilities lie in [0, 1]."""
-    for _, a, b in averages(f):
+    for a, b in averages(f):
         yield at_most(0, PRes.rejection(p, a, b), "0 <= r")
         yield at_most(PRes.rejection(p, a, b), 1, "r <= 1")
-
-
-def _prove_step_law(kind: type[Variation], sign: int) -> Iterator[Proof]:
-    (p, a, b, ranges), (c, w) = _symbolic(), symbols("c w")
-    mixed = w * kind.rejection(p, a, b) + (1 - w) * kind.rejection(p, a, c)
-    yield for_all(
-        "the rule is affine in b, so under any D its mean is its value at b = a",
-        equal(mixed, kind.rejection(p, a, w * b + (1 - w) * c)),
-        ranges,
-    )
-    step = variation(p, 1 - kind.rejection(p, a, b), kind.rejection(p, a, a), kind(0).rounds)
-    yield for_all(
-        "with that mean, the loop's law over D is the stated quotient for all p, a and b",
-        equal(step, (2 + sign * p + p * b) / (2 + sign * p + p * a)),
-        ranges,
-    )
 
 
 @claim(
@@ -124,13 +92,12 @@ def _prove_step_law(kind: type[Variation], sign: int) -> Iterator[Proof]:
     f=SIGNED_F,
     p=P,
     exhaustive=SIGNED_SCOPE,
-    proof=partial(_prove_step_law, PTam, -1),
+    proof=proofs.of_step_law(PTam),
 )
 def claim_1(f: Objective, p: Rational) -> Iterator[Check]:
     """p-Tam's step law over D is (2 - p + pb) / (2 - p + pa)."""
-    attacked, honest = step_laws(analyze(PTam(p), f).law()), step_laws(honest_law(f))
-    for z, a, b in averages(f):
-        yield equal(attacked.get(z, 0) / honest[z], (2 - p + p * b) / (2 - p + p * a))
+    for (a, b), step in zip(averages(f), step_ratios(f, PTam(p)), strict=True):
+        yield equal(step, (2 - p + p * b) / (2 - p + p * a))
 
 
 @claim(
@@ -139,16 +106,16 @@ def claim_1(f: Objective, p: Rational) -> Iterator[Check]:
     f=SIGNED_F,
     p=P,
     exhaustive=SIGNED_SCOPE,
-    proof=partial(_prove_step_law, PRes, 1),
+    proof=proofs.of_step_law(PRes),
 )
 def claim_2(f: Objective, p: Rational) -> Iterator[Check]:
     """p-Res's step law over D is (2 + p + pb) / (2 + p + pa)."""
-    attacked, honest = step_laws(analyze(PRes(p), f).law()), step_laws(honest_law(f))
-    for z, a, b in averages(f):
-        yield equal(attacked.get(z, 0) / honest[z], (2 + p + p * b) / (2 + p + p * a))
+    for (a, b), step in zip(averages(f), step_ratios(f, PRes(p)), strict=True):
+        yield equal(step, (2 + p + p * b) / (2 + p + p * a))
 
 
-def likelihood_ratios(attack: Variation, f: Objective) -> list[tuple[Rational, Rational]]:
+@defined_as(AnyObjective.likelihood_ratios)
+def likelihood_ratios(f: Objective, attack: Variation) -> list[tuple[Rational, Rational]]:
     """f(z), and Pr[z] under the attack over the honest Pr[z], for all sequences z.
 
     They are listed one by one where that is short, or where the graph finds no ratio for a value.
@@ -161,29 +128,17 @@ def likelihood_ratios(attack: Variation, f: Objective) -> list[tuple[Rational, R
     return found
 
 
-def _prove_telescoping(kind: type[Variation], sign: int) -> Proof:
-    (p, a, b, ranges), mu = _symbolic(), symbols("mu")
-    before, after = ((2 + sign * p + p * x) / (2 + sign * p + p * mu) for x in (a, b))
-    step = variation(p, 1 - kind.rejection(p, a, b), kind.rejection(p, a, a), kind(0).rounds)
-    return for_all(
-        "the inductive step: one more block keeps the likelihood ratio's form",
-        equal(before * step, after),
-        [*ranges, *between(-1, 1, mu)],
-        partial=True,
-    )
-
-
 @claim(
     "corollary-18",
     where="Corollary 18",
     f=SIGNED_F,
     p=P,
     exhaustive=[SIGNED_SCOPE, MAJORITY],
-    proof=partial(_prove_telescoping, PTam, -1),
+    proof=proofs.of_growth(PTam),
 )
 def corollary_18(f: Objective, p: Rational) -> Iterator[Check]:
     """Under p-Tam, Pr[z] grows by (2 - p + p f(z)) / (2 - p + p mu), for any joint source."""
-    for value, growth in likelihood_ratios(PTam(p), f):
+    for value, growth in likelihood_ratios(f, PTam(p)):
         yield equal(growth, (2 - p + p * value) / (2 - p + p * f.mean))
 
 
@@ -193,27 +148,41 @@ def corollary_18(f: Objective, p: Rational) -> Iterator[Check]:
     f=SIGNED_F,
     p=P,
     exhaustive=[SIGNED_SCOPE, MAJORITY],
-    proof=partial(_prove_telescoping, PRes, 1),
+    proof=proofs.of_growth(PRes),
 )
 def corollary_21(f: Objective, p: Rational) -> Iterator[Check]:
     """Under p-Res, Pr[z] grows by (2 + p + p f(z)) / (2 + p + p mu), for any joint source."""
-    for value, growth in likelihood_ratios(PRes(p), f):
+    for value, growth in likelihood_ratios(f, PRes(p)):
         yield equal(growth, (2 + p + p * value) / (2 + p + p * f.mean))
 
 
-@claim("corollary-19", where="Corollary 19", f=SIGNED_F, p=P, exhaustive=SIGNED_SCOPE)
+@claim(
+    "corollary-19",
+    where="Corollary 19",
+    f=SIGNED_F,
+    p=P,
+    proof=proofs.of_bias(PTam),
+    exhaustive=SIGNED_SCOPE,
+)
 def corollary_19(f: Objective, p: Rational) -> Check:
     """p-Tam's bias is p nu / (2 - p + p mu)."""
     return equal(analyze(PTam(p), f).bias, p * f.variance / (2 - p + p * f.mean))
 
 
-@claim("corollary-22", where="Corollary 22", f=SIGNED_F, p=P, exhaustive=SIGNED_SCOPE)
+@claim(
+    "corollary-22",
+    where="Corollary 22",
+    f=SIGNED_F,
+    p=P,
+    proof=proofs.of_bias(PRes),
+    exhaustive=SIGNED_SCOPE,
+)
 def corollary_22(f: Objective, p: Rational) -> Check:
     """p-Res's bias is p nu / (2 + p + p mu)."""
     return equal(analyze(PRes(p), f).bias, p * f.variance / (2 + p + p * f.mean))
 
 
-@claim("theorem-6", where="Theorem 6", f=UNIT_F, p=P, exhaustive=UNIT_SCOPE)
+@claim("theorem-6", where="Theorem 6", f=UNIT_F, p=P, proof=proofs.theorem_6, exhaustive=UNIT_SCOPE)
 def theorem_6(f: Objective, p: Rational) -> Iterator[Check]:
     """For f in [0, 1], p-Tam's bias is p nu / (1 - p + p mu), and p-Res's is p nu / (1 + p mu)."""
     yield equal(analyze(PTam(p), f).bias, p_tam_bias(p, f.mean, f.variance), "p-Tam")
@@ -228,14 +197,17 @@ def theorem_6_legal(f: Objective, p: Rational) -> Iterator[Check]:
 
 
 @claim(
-    "theorem-6-keeps-mass", where="Theorem 6 and Section 4", f=UNIT_F, p=P, exhaustive=UNIT_SCOPE
+    "theorem-6-keeps-mass",
+    where="Theorem 6 and Section 4",
+    f=UNIT_F,
+    p=P,
+    proof=proofs.keeps_mass,
+    exhaustive=UNIT_SCOPE,
 )
 def theorem_6_keeps_mass(f: Objective, p: Rational) -> Iterator[Check]:
     """Under either attack, each block keeps at least 1 - p of its honest probability."""
-    honest = step_laws(honest_law(f))
     for attack in PTam(p), PRes(p):
-        attacked = step_laws(analyze(attack, f).law())
-        yield from (at_most((1 - p) * honest[z], attacked.get(z, 0)) for z in honest)
+        yield from (at_most(1 - p, step) for step in step_ratios(f, attack))
 
 
 @claim(

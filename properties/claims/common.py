@@ -11,10 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
+import reference
 from exact import Number, Prefix, rational, read, spend
 from properties import Scope, grid
 from properties import claim as declare
-from reference import Distribution, Objective
+from properties.framework.kernel.analysis import BELOW
+from properties.framework.models import defined_as
+from properties.framework.symbolic import by_cases
+from reference import Distribution, Objective, Variation
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -30,32 +34,18 @@ def Q(value: Number) -> Rational:
     return rational(read("value", value))
 
 
-def symbols(names: str) -> Any:
-    import sympy
-
-    return sympy.symbols(names)
+def _clamp(x: Any) -> Any:
+    return max(-1, min(1, x))
 
 
-def exp(x: Any) -> Any:
-    import sympy
-
-    return sympy.exp(x)
-
-
-def log(x: Any) -> Any:
-    import sympy
-
-    return sympy.log(x, evaluate=False) if x != 1 else sympy.Integer(0)
-
-
-def between(low: Any, high: Any, *values: Any) -> list[Any]:
-    return [premise for x in values for premise in (x >= low, x <= high)]
+clamp = defined_as(lambda x: by_cases(lambda: _clamp(x)))(_clamp)
 
 
 def ratio(x: Any, y: Any) -> Any:
     return max(x / y, y / x)
 
 
+@defined_as(lambda trials, q, most: BELOW(q, math.floor(most) + 1, trials))
 def binomial_at_most(trials: int, q: Rational, most: Rational) -> Any:
     counts = range(min(math.floor(most), trials) + 1)
     return Q(sum(math.comb(trials, j) * q**j * (1 - q) ** (trials - j) for j in counts))
@@ -95,5 +85,14 @@ def prefixes(f: Objective) -> list[Prefix]:
     return [z for level in f.levels() for z in level if z]
 
 
+@defined_as(lambda f, attack: f.step_ratios(attack))
+def step_ratios(f: Objective, attack: Variation) -> list[Any]:
+    """For each prefix, its last block's chance under the attack over its honest chance."""
+    attacked, honest = step_laws(analyze(attack, f).law()), step_laws(honest_law(f))
+    return [attacked.get(z, 0) / honest[z] for z in prefixes(f)]
+
+
 # Half a user's tries, so that all the built-in claims together take about a minute.
 claim = partial(declare, tries=50)
+
+analyze = defined_as(lambda attack, f: f.effect(attack))(reference.analyze)

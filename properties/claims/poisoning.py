@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from hypothesis import strategies as st
 
 from exact import memo, spend
-from properties import Check, at_most, equal, grid, require, strategies, true
-from properties.claims.common import Q, binomial_at_most, claim, exp, honest_law
+from properties import Check, at_most, equal, exp, grid, require, strategies, true
+from properties.claims.common import Q, analyze, binomial_at_most, claim, honest_law
+from properties.claims.proofs import biasing
+from properties.claims.proofs import poisoning as proofs
+from properties.claims.theories.learning import UNSEEN, AnyLearner, guessing
+from properties.framework.models import defined_as
 from reference import (
     Attack,
     Distribution,
@@ -24,7 +29,6 @@ from reference import (
     Tampering,
     Threat,
     WeakBudget,
-    analyze,
     failure,
     hidden_point,
     learned_risk,
@@ -51,50 +55,79 @@ def settings(draw: st.DrawFn, *, randomised: bool) -> Setting:
     return problem, n, draw(strategies.learners(problem, n, randomised=randomised))
 
 
-def _one_answer(setting: Setting, **_: Any) -> bool:
+def _one_answer(setting: Sequence[Any], **_: Any) -> bool:
     return len(set(setting[2].values.values())) == 1
 
 
-@claim(
-    "corollary-7",
-    where="Corollary 7",
-    setting=settings(randomised=True),
-    costs=st.tuples(UNIT, UNIT),
-    p=P,
-    trivial=_one_answer,
-)
-def corollary_7(setting: Setting, costs: tuple[Any, Any], p: Rational) -> Iterator[Check]:
-    """The attacks raise any learner's error on a target by Theorem 6's biases, for randomised
-    learners and real-valued losses too.
-    """
-    problem, n, learner = setting
+@st.composite
+def _with_costs(draw: st.DrawFn) -> tuple[Any, ...]:
+    """The loss of a right answer, and of a wrong one."""
+    return *draw(settings(randomised=True)), (draw(UNIT), draw(UNIT))
+
+
+@defined_as(lambda f: (f, f.mean, f.variance))
+def _error_on_target(setting: Sequence[Any]) -> tuple[Objective, Any, Any]:
+    """Corollary 7's f, and the error's mean and variance, worked out without it."""
+    problem, n, learner, costs = setting
     x, y = target = problem.data.support[-1]
     f = targeted_loss(
         learner, problem.data, n, target, loss=lambda guess, label: costs[guess != label]
     )
     errors = honest_law(f).map(lambda S: learner(S).expect(lambda h: costs[h(x) != y]))
     mu = errors.expect(lambda error: error)
-    nu = errors.expect(lambda error: (error - mu) ** 2)
+    return f, mu, errors.expect(lambda error: (error - mu) ** 2)
+
+
+@claim(
+    "corollary-7",
+    where="Corollary 7",
+    setting=_with_costs(),
+    p=P,
+    trivial=_one_answer,
+    proof=biasing.corollary_7,
+)
+def corollary_7(setting: Sequence[Any], p: Rational) -> Iterator[Check]:
+    """The attacks raise any learner's error on a target by Theorem 6's biases, for randomised
+    learners and real-valued losses too.
+    """
+    f, mu, nu = _error_on_target(setting)
     yield equal(analyze(PTam(p), f).mean, mu + p_tam_bias(p, mu, nu), "p-Tam")
     yield equal(analyze(PRes(p), f).mean, mu + p_res_bias(p, mu, nu), "p-Res")
+
+
+@st.composite
+def _with_eps(draw: st.DrawFn) -> tuple[Any, ...]:
+    """eps is the risk of some hypothesis, where >= is not >."""
+    problem, n, learner = draw(settings(randomised=False))
+    return (
+        problem,
+        n,
+        learner,
+        problem.risk(problem.hypotheses[draw(st.integers(0, 2)) % len(problem.hypotheses)]),
+    )
+
+
+@defined_as(lambda f: (f, f.mean))
+def _failing(setting: Sequence[Any]) -> tuple[Objective, Any]:
+    """Corollary 8's f, and the chance of failing, worked out without it."""
+    problem, n, learner, eps = setting
+    f = failure(learner, problem.data, n, eps)
+    return f, honest_law(f).expect(lambda S: problem.risk(learner(S)) >= eps)
 
 
 @claim(
     "corollary-8",
     where="Corollary 8",
-    setting=settings(randomised=False),
-    pick=st.integers(0, 2),
+    setting=_with_eps(),
     p=P,
     trivial=_one_answer,
+    proof=biasing.corollary_8,
 )
-def corollary_8(setting: Setting, pick: int, p: Rational) -> Iterator[Check]:
+def corollary_8(setting: Sequence[Any], p: Rational) -> Iterator[Check]:
     """A deterministic learner's probability delta of risk >= eps becomes delta / (1 - p + p delta)
     under p-Tam, and delta (1 + p) / (1 + p delta) under p-Res.
     """
-    problem, n, learner = setting
-    eps = problem.risk(problem.hypotheses[pick % len(problem.hypotheses)])  # where >= is not >
-    f = failure(learner, problem.data, n, eps)
-    delta = honest_law(f).expect(lambda S: problem.risk(learner(S)) >= eps)
+    f, delta = _failing(setting)
     yield equal(analyze(PTam(p), f).mean, delta / (1 - p + p * delta), "p-Tam")
     yield equal(analyze(PRes(p), f).mean, delta * (1 + p) / (1 + p * delta), "p-Res")
 
@@ -132,6 +165,13 @@ def footnote_12(setting: Setting, eps: Rational) -> Iterator[Check]:
     yield at_most(large**2, f.mean, "Markov")
 
 
+@defined_as(lambda threat, problem, n, eps: problem.most_bad(threat, n))
+def most_bad(threat: Threat, problem: Problem, n: int, eps: Rational) -> Any:
+    """Pr[Bad] under the best adversary of the class."""
+    return optimal(threat, problem.bad(n, eps)).mean
+
+
+@defined_as(lambda problem, u, eps: problem.beta(problem.nothing, u))
 def beta(problem: Problem, u: int, eps: Rational) -> Any:
     """Pr[Bad] after u honest examples, by inclusion and exclusion over bad hypotheses."""
     terms: dict[frozenset[Any], int] = {}
@@ -152,7 +192,7 @@ def _never_bad(problem: Problem, eps: Rational, **_: Any) -> bool:
 
 BAD: dict[str, Any] = {
     "problem": strategies.problems(), "n": strategies.sizes(), "p": P,
-    "eps": strategies.rationals(0, "1/2"), "trivial": _never_bad,
+    "eps": UNIT.filter(lambda eps: 2 * eps <= 1), "trivial": _never_bad,
 }  # fmt: skip
 THRESHOLDS = grid(
     "every threshold on 4 even points, n from 1 to 6, eps in {0, 1/4}, p in {1/4, 1/2}",
@@ -163,14 +203,14 @@ THRESHOLDS = grid(
 )
 
 
-@claim("theorem-13", where="Theorem 13", share=P, **BAD)
+@claim("theorem-13", where="Theorem 13", share=P, proof=proofs.theorem_13, **BAD)
 def theorem_13(problem: Problem, n: int, eps: Rational, p: Rational, share: Rational) -> Check:
     """Against every p-tampering adversary, Pr[Bad] <= exp(-2nq^2) + beta(n (1 - p - q)), for each
     q between 0 and 1 - p.
     """
     q = share * (1 - p)
     bound = exp(-2 * n * q**2) + beta(problem, math.ceil(n * (1 - p - q)), eps)
-    return at_most(optimal(Tampering(p), problem.bad(n, eps)).mean, bound)
+    return at_most(most_bad(Tampering(p), problem, n, eps), bound)
 
 
 @claim("theorem-13-sharp", where="this project's form of Theorem 13", exhaustive=THRESHOLDS, **BAD)
@@ -181,7 +221,7 @@ def theorem_13_sharp(problem: Problem, n: int, eps: Rational, p: Rational) -> Ch
     bound = sum(
         math.comb(n, u) * (1 - p) ** u * p ** (n - u) * beta(problem, u, eps) for u in range(n + 1)
     )
-    return at_most(optimal(Tampering(p), problem.bad(n, eps)).mean, bound)
+    return at_most(most_bad(Tampering(p), problem, n, eps), bound)
 
 
 @claim("definition-11", where="Definitions 10 and 11", exhaustive=THRESHOLDS, **BAD)
@@ -191,22 +231,26 @@ def definition_11(problem: Problem, n: int, eps: Rational, p: Rational) -> Check
 
 
 @claim(
-    "theorem-15", where="Theorem 15, charged for each intervention", exhaustive=THRESHOLDS, **BAD
+    "theorem-15",
+    where="Theorem 15, charged for each intervention",
+    exhaustive=THRESHOLDS,
+    proof=proofs.theorem_15,
+    **BAD,
 )
 def theorem_15(problem: Problem, n: int, eps: Rational, p: Rational) -> Check:
     """Against every weak p-budget adversary that pays for each intervention, Pr[Bad] <=
     beta(n - floor(pn)).
     """
-    best = optimal(WeakBudget(p), problem.bad(n, eps))
-    return at_most(best.mean, beta(problem, n - math.floor(p * n), eps))
+    best = most_bad(WeakBudget(p), problem, n, eps)
+    return at_most(best, beta(problem, n - math.floor(p * n), eps))
 
 
 @claim("theorem-15-sharp", where="this project's form of Theorem 15", **BAD)
 def theorem_15_sharp(problem: Problem, n: int, eps: Rational, p: Rational) -> Check:
     """With one bad hypothesis, Theorem 15's bound is attained."""
     require(sum(problem.risk(h) > eps for h in problem.hypotheses) == 1)
-    best = optimal(WeakBudget(p), problem.bad(n, eps))
-    return equal(best.mean, beta(problem, n - math.floor(p * n), eps))
+    best = most_bad(WeakBudget(p), problem, n, eps)
+    return equal(best, beta(problem, n - math.floor(p * n), eps))
 
 
 @memo
@@ -243,17 +287,46 @@ HIDDEN: dict[str, Any] = {
     ),
     "trivial": lambda p, k, n: p * n < 1,
 }
+# The proofs are for every k. The problem lists its 2^k hypotheses, so the search stops at 8.
+ANY_K: dict[str, Any] = {
+    "p": P.filter(lambda p: 8 * p > 1),
+    "k": strategies.sizes(2).filter(lambda k: k <= 8),
+}
 
 
-@claim("theorem-16", where="Theorem 16", **HIDDEN)
-def theorem_16(p: Rational, k: int, n: int) -> Iterator[Check]:
+@defined_as(AnyLearner.failures)
+def _failures(guesses: Any, p: Rational, k: int, n: int) -> list[Any]:
+    """On each target, the chance of risk >= 1/k under the attack."""
+    *targets, attack = _hidden(p, k)
+    learner = partial(guessing, guesses, k)
+    return [analyze(attack, failure(learner, t.data, n, Q(1) / k)).mean for t in targets]
+
+
+@claim(
+    "theorem-16",
+    where="Theorem 16",
+    learner=st.lists(st.tuples(UNIT, st.just(0) | st.integers(0, 8)), min_size=1, max_size=4),
+    n=strategies.sizes(),
+    trivial=lambda learner, p, k, n: p * n < 1,
+    proof=proofs.theorem_16,
+    **ANY_K,
+)
+def theorem_16(learner: Any, p: Rational, k: int, n: int) -> Iterator[Check]:
     """Under the strong attack that hides point k, every learner has risk >= 1/k with probability
     at least tau / 2 on one of two targets, where tau = Pr[Bin(n, 1/k) <= pn] tends to 1.
     """
     require(1 < p * k <= 2)
+    tau = binomial_at_most(n, Q(1) / k, p * n)
+    yield at_most(tau / 2, max(_failures(learner, p, k, n)), "every learner fails")
+    yield at_most(1 - tau, exp(-2 * n * (p - Q(1) / k) ** 2), "the budget lasts")
+
+
+@claim("theorem-16-sharp", where="this project's form of Theorem 16", **HIDDEN)
+def theorem_16_sharp(p: Rational, k: int, n: int) -> Iterator[Check]:
+    """The Bayes learner fails with probability exactly tau / 2, and no h fits both targets."""
+    require(1 < p * k <= 2)
     *targets, attack = _hidden(p, k)
     tau = binomial_at_most(n, Q(1) / k, p * n)
-    # Any h is wrong at k on one target, so the Bayes learner's failure bounds every learner's.
     worst_risks = (max(risk(h, t.data) for t in targets) for h in targets[0].hypotheses)
     yield at_most(Q(1) / k, min(worst_risks), "no h fits both")
     yield equal(_overlap(attack, targets, n) / 2, tau / 2, "the Bayes learner's failure")
@@ -271,11 +344,19 @@ def theorem_16_legal(p: Rational, k: int, n: int) -> Iterator[Check]:
     )
 
 
-@claim("theorem-16-learnable", where="Theorem 16", **HIDDEN)
+@defined_as(lambda p, k, n: UNSEEN(k, k, n))
+def _bad_without_attack(p: Rational, k: int, n: int) -> Any:
+    """The class has every labelling, so Bad is that some point is unseen."""
+    return _hidden(p, k)[1].bad(n, 0).mean
+
+
+@claim(
+    "theorem-16-learnable", where="Theorem 16", proof=proofs.theorem_16_learnable, **HIDDEN | ANY_K
+)
 def theorem_16_learnable(p: Rational, k: int, n: int) -> Check:
     """With no attack the problem is learned: Pr[Bad] is at most k (1 - 1/k)^n."""
     require(1 < p * k <= 2)
-    return at_most(_hidden(p, k)[1].bad(n, 0).mean, k * (1 - Q(1) / k) ** n)
+    return at_most(_bad_without_attack(p, k, n), k * (1 - Q(1) / k) ** n)
 
 
 @st.composite

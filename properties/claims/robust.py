@@ -19,6 +19,9 @@ from exact.arithmetic import Array
 from exact.cube import BitDistribution, Point, dimension
 from properties import Check, Scope, at_most, equal, grid, require, strategies, true
 from properties.claims.common import Q, binomial_at_most, claim
+from properties.claims.proofs import robust as proofs
+from properties.claims.theories.cube import AnyClass, ClassAndLearner
+from properties.framework.models import defined_as
 from reference import (
     Distribution,
     MonotoneConjunction,
@@ -28,6 +31,7 @@ from reference import (
     conditional,
     eliminate,
     elimination_failure,
+    is_trivial,
     learn_trivial,
     log_lipschitz_constant,
     marginal,
@@ -168,8 +172,62 @@ def _classes(draw: st.DrawFn) -> tuple[int, tuple[int, ...]]:
     return n, (first, *(first ^ change for change in draw(others)))
 
 
+@st.composite
+def _classes_and_learners(draw: st.DrawFn) -> ClassAndLearner:
+    n, members = draw(_classes())
+    guesses = st.lists(
+        st.sampled_from(members) | st.integers(0, 2**2**n - 1), min_size=1, max_size=3
+    ).map(tuple)
+    return ClassAndLearner(n, members, (draw(guesses), draw(guesses)))
+
+
+def _members(case: ClassAndLearner) -> list[Array]:
+    return [_table(case.n, number) for number in case.members]
+
+
+@defined_as(lambda case: case.trivial)
+def _is_trivial(case: ClassAndLearner) -> bool:
+    return is_trivial(_members(case), case.n)
+
+
+@defined_as(AnyClass.learned_risks)
+def _learned_risks(case: ClassAndLearner, rho: int) -> Iterator[Any]:
+    members, uniform = _members(case), ProductBits(["1/2"] * case.n)
+    for c, x in product(members, cube(case.n)[:8]):
+        yield RE(learn_trivial(members, (x, c[x])), c, uniform, rho)
+
+
+@defined_as(AnyClass.failures)
+def _failures(case: ClassAndLearner, rho: int) -> Iterator[Any]:
+    """The learner's chance of RE = 1 on each of the witness's concepts."""
+    found: Any = witness(_members(case), case.n)
+    for c in found.first, found.second:
+        guesses = set(case.guesses[int(c[found.point])])
+        yield Q(sum(RE(_table(case.n, h), c, found.distribution, rho) == 1 for h in guesses)) / len(
+            guesses
+        )
+
+
 @claim(
     "triviality",
+    where=POSTER + "Distribution-Free Robust Learning",
+    case=_classes_and_learners(),
+    rho=strategies.sizes(),
+    proof=proofs.triviality,
+)
+def triviality(case: ClassAndLearner, rho: int) -> Iterator[Check]:
+    """At radius 1 or more, a trivial class is learned from one example with RE = 0. For any other
+    class there is a distribution on which every learner, whatever the sample size, has RE = 1 with
+    probability at least 1/2 for one of two targets.
+    """
+    if _is_trivial(case):
+        yield from (equal(risk, 0, "learned") for risk in _learned_risks(case, rho))
+    else:
+        yield at_most("1/2", max(_failures(case, rho)), "every learner fails")
+
+
+@claim(
+    "triviality-witness",
     where=POSTER + "Distribution-Free Robust Learning",
     case=_classes(),
     rho=strategies.sizes(1, 12),
@@ -178,10 +236,9 @@ def _classes(draw: st.DrawFn) -> tuple[int, tuple[int, ...]]:
         Scope("all pairs of concepts on 3 bits, at radius 1", lambda: _every_class(3, [2])),
     ],
 )
-def triviality(case: tuple[int, tuple[int, ...]], rho: int) -> Iterator[Check]:
-    """At radius 1 or more, a trivial class is learned from one example with RE = 0. For any other
-    class, every learner fails on the witness with probability at least 1/2, whatever the sample
-    size: two concepts give the same samples, and no hypothesis is robust for both.
+def triviality_witness(case: tuple[int, tuple[int, ...]], rho: int) -> Iterator[Check]:
+    """`witness` finds two concepts that agree at a point and differ at its neighbour, unless the
+    class is trivial. Then `learn_trivial` has RE = 0.
     """
     n, numbers = case
     members, distinct = [_table(n, number) for number in numbers], set(numbers)

@@ -23,7 +23,7 @@ class Drawn:
         if self._used == len(self.values):
             if self._data is None:
                 raise ValueError(f"the claim must draw at most the {self._used} values recorded")
-            self.values.append(self._data.draw(strategy, label))
+            self.values.append(self._data.draw(strategy, label=label))
         self._used += 1
         return own_copy(self.values[self._used - 1])
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, NoReturn, Self, TypeVar
 import numpy as np
 from flint import arb, fmpq
 
-from exact import brief, decimal, is_typed, rational, read, wrong
+from exact import brief, decimal, is_typed, is_unknown, rational, read, wrong
 from exact.arithmetic import approximate, sign
 
 T = TypeVar("T")
@@ -65,8 +65,10 @@ def is_expression(side: Any) -> bool:
     return sympy is not None and isinstance(side, sympy.Expr) and not side.is_Rational
 
 
-def _side(value: Any) -> Any:
+def as_side(value: Any) -> Any:
     """A rational or a sympy expression. A computed float has already been rounded."""
+    if type(value) is fmpq or is_unknown(value):
+        return value
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
     if isinstance(value, Iterable) and not isinstance(value, str):
@@ -91,6 +93,8 @@ class Check(Statement):
         self.use()
         if self.relation == "is":
             return bool(self.left)
+        if is_unknown(self.left) or is_unknown(self.right):
+            raise TypeError("a check on symbols must be returned or yielded, not decided")
         if isinstance(self.left, fmpq) and isinstance(self.right, fmpq):
             return self.left == self.right if self.relation == "==" else self.left <= self.right
         order = sign(self.gap)
@@ -145,7 +149,11 @@ def text(side: Any) -> str:
 
 
 def _label(label: object) -> str:
-    if isinstance(label, Number | np.bool_ | fmpq | Check) or is_expression(label):
+    if (
+        isinstance(label, Number | np.bool_ | fmpq | Check)
+        or is_expression(label)
+        or is_unknown(label)
+    ):
         raise wrong("a check's label", "text (for a third side, make a second check)", label)
     return str(label)
 
@@ -155,12 +163,12 @@ def _ball(side: Any) -> arb:
 
 
 def equal(left: Any, right: Any, label: str = "") -> Check:
-    return Check(_side(left), "==", _side(right), _label(label))
+    return Check(as_side(left), "==", as_side(right), _label(label))
 
 
 def at_most(left: Any, right: Any, label: str = "") -> Check:
     """A side may hold sympy's exp and log, which are compared through certified enclosures."""
-    return Check(_side(left), "<=", _side(right), _label(label))
+    return Check(as_side(left), "<=", as_side(right), _label(label))
 
 
 def true(condition: Any, label: str = "") -> Check:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 
-from exact import Meter, generator_states, spend
+from exact import Meter, Unaffordable, generator_states, spend
 from properties.framework import snippets
 from properties.framework.cases import Case, Drawn, as_given, own_copy
 from properties.framework.checks import Check, PremiseNotMet, unused_statements
@@ -21,6 +21,8 @@ from properties.framework.declared import Claim
 from properties.framework.reach import Reach, sizes_in
 from properties.framework.results import ClaimResult
 from reference import Distribution, Objective, TooLarge
+
+OUTGROWN = TooLarge, MemoryError, RecursionError
 
 
 class FalseCheck(Exception):
@@ -93,6 +95,7 @@ class Cases:
         self.met = 0  # cases that met the premises, repeats too
         self.skipped, self.reach = Counter[str](), Reach()
         self.failure: Failure | None = None
+        self.checked: list[Case] = []  # each distinct one
         self._seen: set[object] = set()
         self._global_seed = zlib.crc32(f"{result.seed} {claim.id}".encode())
 
@@ -118,12 +121,16 @@ class Cases:
         given = {name: as_given(value) for name, value in case.items()}
         try:
             with tracing():
-                decided = decide(self.claim, case)
+                try:
+                    decided = decide(self.claim, case)
+                finally:
+                    if meter.has_stopped:  # even if the claim has caught that
+                        raise Unaffordable
         except PremiseNotMet:
             self.skipped["the premises were not met"] += 1
             return None
         except Exception as error:
-            if not (may_be_too_large and isinstance(error, TooLarge | MemoryError)):
+            if not (may_be_too_large and isinstance(error, OUTGROWN)):
                 self._fail(given, None, error)
             raise
         if decided is None:
@@ -164,13 +171,14 @@ class Cases:
             result.evidence.append(evidence)
         if (key := _identity(case)) not in self._seen:
             self._seen.add(key)
+            self.checked.append(case)
             result.cases += 1
             result.nontrivial += not trivial
         if trivial:
             return
-        self.reach.add(size for size in meter.sizes if size[0] != "power")
-        for name in case.keys() - {"seed"}:
-            self.reach.add(sizes_in(name, case[name]))
+        own = [size for name in case.keys() - {"seed"} for size in sizes_in(name, case[name])]
+        known = {"power", *(name for name, _ in own)}
+        self.reach.add([*own, *(size for size in meter.sizes if size[0] not in known)])
         for label, closeness in closest.items():
             result.closest[label] = max(round(closeness, 4), result.closest.get(label, -1.0))
 

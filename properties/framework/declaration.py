@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 from exact import require_function, require_type, whole, wrong
 from properties.framework.cases import Case
 from properties.framework.declared import Claim, Erratum, Scope
-from properties.framework.proofs import Proof
 from properties.framework.slips import Surroundings
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def claim(
     where: str = "",
     cases: Iterable[Case] | None = None,
     exhaustive: Scope | Sequence[Scope] | None = None,
-    proof: Callable[[], Proof | Iterable[Proof]] | None = None,
+    proof: Callable[..., object] | None = None,
     erratum: Erratum | None = None,
     trivial: Callable[..., bool] | None = None,
     statistical: bool = False,
@@ -50,7 +49,7 @@ def claim(
     """Declare a claim: a function that returns or yields checks, with its statement as docstring.
 
     Hypothesis draws `tries` cases from the strategies. Fixed `cases` and `exhaustive` scopes run
-    too, and `proof` gives statements to prove. `trivial` is asked of each case. A `statistical`
+    too, and `proof` gives the steps of a proof. `trivial` is asked of each case. A `statistical`
     claim gets the run's `seed` as an argument.
 
     The result is a test that pytest collects. Called with a case, it gives the claim's checks.

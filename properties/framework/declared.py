@@ -9,10 +9,11 @@ from itertools import product
 from types import MethodType
 from typing import TYPE_CHECKING, Any
 
+from flint import fmpq
+
 from exact import require_type, wrong
 from properties.framework.cases import Case
 from properties.framework.checks import Check, every_result
-from properties.framework.proofs import Proof
 from properties.framework.slips import Surroundings
 
 if TYPE_CHECKING:
@@ -27,6 +28,17 @@ class Erratum:
 
     def __post_init__(self) -> None:
         require_type("repair", self.repair, str, "text")
+
+
+@dataclass(frozen=True)
+class Range:
+    """All the numbers that a strategy stands for. A proof covers them all."""
+
+    low: int | fmpq | None
+    high: int | fmpq | None
+    is_whole: bool = False
+    is_open: bool = False
+    is_exact: bool = True  # or else the strategy leaves some of them out
 
 
 @dataclass(frozen=True)
@@ -59,7 +71,7 @@ class Claim:
     where: str
     cases: Sequence[Case] | None
     exhaustive: Sequence[Scope] | None
-    proof: Callable[[], Proof | Iterable[Proof]] | None
+    proof: Callable[..., object] | None
     erratum: Erratum | None
     trivial: Callable[..., bool] | None
     statistical: bool

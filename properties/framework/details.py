@@ -41,7 +41,12 @@ def details(result: ClaimResult, *, formulas: bool = False) -> str:
     fields += [("skipped", f"{count:,}: {why}") for why, count in result.skipped.items()]
     fields += [("exhaustive", f"{s['description']} ({s['cases']:,} cases)") for s in result.scopes]
     for proof in result.proofs:
-        fields.append((proof.status, "\n".join([proof.statement, *proof.formulas * formulas])))
+        title = proof.status if proof.steps or proof.status != "proved" else "lemma"
+        fields.append((title, "\n".join([proof.statement, *proof.formulas * formulas])))
+        fields += [("given", premise) for premise in proof.premises]
+        fields += [("assuming", assumption) for assumption in proof.assumptions]
+        solved = [step.name for step in proof.steps if step.smtlib]
+        fields.append(("steps", "; ".join(dict.fromkeys(solved)) * formulas))
     if result.verdict == "holds":
         fields += [("closest", f"{x:.4f} {label}") for label, x in result.closest.items()]
     if witness := result.witness:

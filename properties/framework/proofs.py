@@ -29,6 +29,12 @@ class Proof(Statement):
     given: tuple[Any, ...]
     partial: bool
 
+    @property
+    def names(self) -> set[str]:
+        """Those of its symbols."""
+        parts = [*self.given, *(side for goal in self.goals for side in (goal.left, goal.right))]
+        return {symbol.name for x in parts for symbol in getattr(x, "free_symbols", ())}
+
     def formulas(self) -> list[str]:
         premises = " and ".join(map(str, self.given)) or "true"
         return [f"if {premises}: {text(g.left)} {g.relation} {text(g.right)}" for g in self.goals]

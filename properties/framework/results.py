@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 TOO_LARGE = "too large for the claim to afford"
+UNCOUNTED = "the clock ended growth, since most work was inside a library"
 
 
 @dataclass
@@ -16,12 +17,28 @@ class Counterexample:
 
 
 @dataclass
+class ProofStep:
+    number: int
+    name: str
+    rule: str
+    statement: str
+    uses: list[int]
+    smtlib: str | None  # what the solver found to have no solution
+
+
+@dataclass
 class ProofResult:
+    """The proof of a claim's own statement, which has steps, or else a lemma."""
+
     statement: str
     formulas: list[str]
     partial: bool
     status: str
     detail: str
+    premises: list[str] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    steps: list[ProofStep] = field(default_factory=list)
+    tied: int = 0  # the cases on which its definitions gave the engine's numbers
 
 
 @dataclass

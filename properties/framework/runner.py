@@ -3,28 +3,42 @@
 from __future__ import annotations
 
 import inspect
+import os
 import random
+import subprocess
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Any
 
 import numpy as np
 
-from exact import Meter, brief, forget_memos, metered, progress_bars, read, whole, wrong
+from exact import (
+    Meter,
+    Unaffordable,
+    brief,
+    forget_memos,
+    metered,
+    progress_bars,
+    read,
+    whole,
+    wrong,
+)
 from exact.arithmetic import sympy_certified
 from properties.framework import loading, snippets
 from properties.framework.cases import Case
-from properties.framework.checks import every_result, unused_statements
 from properties.framework.deciding import Cases, Failure
 from properties.framework.declared import Claim
 from properties.framework.decorators import explicit_cases
 from properties.framework.drawing import UNDRAWN
-from properties.framework.proofs import Proof
-from properties.framework.results import ClaimResult, Counterexample, ProofResult
+from properties.framework.proving import prove_claim
+from properties.framework.results import ClaimResult, Counterexample
 from properties.framework.search import Search
+from properties.framework.tracing import interrupted
 
+_REPLAYING = "PTAMPER_REPLAYING"  # a file that verifies as it is imported must not do so for ever
+_WORK_OF_A_SUSPECT = 1_000_000
 _EVIDENCE = ["proved", "partly-proved", "exhaustive", "searched", "statistical"]
 
 
@@ -82,15 +96,14 @@ class _Run:
                 self.result.evidence.append("exhaustive")
 
     def prove(self) -> None:
-        if self.claim.proof is None:
+        if not self.cases.checked and self.claim.proof is None:
             return
-        proofs = _proofs(self.claim.proof)
-        for proof in proofs:
-            tried = ProofResult(proof.statement, proof.formulas(), proof.partial, *proof.attempt())
-            self.result.proofs.append(tried)
-        if all(tried.status == "proved" for tried in self.result.proofs):
-            is_whole = not all(proof.partial for proof in proofs)
-            self.result.evidence.append("proved" if is_whole else "partly-proved")
+        found = prove_claim(self.claim, self.cases.checked or None)
+        if found.suspect is not None:
+            with metered(meter := Meter(_WORK_OF_A_SUSPECT)), suppress(Unaffordable):
+                self.cases.run(found.suspect, "searched", meter)
+        self.result.proofs = found.results
+        self.result.evidence += [found.evidence] * bool(found.evidence)
 
     def everything(self, effort: float, shrink: bool) -> None:
         examples = explicit_cases(self.claim)
@@ -117,6 +130,22 @@ class _Run:
                 result.reason += "\nAn assert is not a check: return true(...) to have it refuted."
         if failure is not None and (failure.case or failure.check is not None):
             result.witness = self._witness(failure)
+            if failure.check is not None and self._passes_afresh(result.witness.snippet):
+                result.verdict = "inconclusive"
+                result.reason = (
+                    "its counterexample passes in a new process. A case that was too large was "
+                    "stopped, and may have left a table half filled: store a value once it is whole"
+                )
+
+    def _passes_afresh(self, snippet: str) -> bool:
+        is_script = self.claim.body.__module__ == "__main__" or _REPLAYING in os.environ
+        if is_script or not (interrupted.is_set() and self.claim.file and "replay(" in snippet):
+            return False
+        environment = {**os.environ, _REPLAYING: "1"}
+        ran = subprocess.run(
+            [sys.executable, "-"], input=snippet.encode(), capture_output=True, env=environment
+        )
+        return ran.returncode == 0
 
     def _witness(self, failure: Failure) -> Counterexample:
         claim, case = self.claim, failure.case
@@ -151,19 +180,6 @@ class _Run:
         else:
             result.verdict = "holds"
             result.reason = "" if result.nontrivial else "every case was trivial"
-
-
-def _proofs(make: Callable[[], object]) -> list[Proof]:
-    with unused_statements() as dropped:
-        returned = make()
-        proofs = [
-            p.use() for p in every_result(returned, Proof, "a proof's result", "for_all(...)")
-        ]
-    if not proofs:
-        raise wrong("a proof's result", "one or more of for_all(...)", returned)
-    for statement in dropped.values():
-        raise wrong("each check and proof", "returned, yielded or given to for_all", statement)
-    return proofs
 
 
 def verify(claim: Any, *, seed: int = 0, effort: float = 1, shrink: bool = True) -> ClaimResult:

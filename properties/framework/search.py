@@ -14,12 +14,11 @@ from typing import NamedTuple
 
 from exact import Meter, Unaffordable, metered, setting
 from properties.framework.cases import Case
-from properties.framework.deciding import Cases, FalseCheck
+from properties.framework.deciding import OUTGROWN, Cases, FalseCheck
 from properties.framework.drawing import Closeness, Enough, draw_cases, isolated
 from properties.framework.growth import SIZES, THOROUGH_SIZES, Growth, growth
-from properties.framework.results import TOO_LARGE
-from properties.framework.tracing import Hoarding, lines_metered
-from reference import TooLarge
+from properties.framework.results import TOO_LARGE, UNCOUNTED
+from properties.framework.tracing import Hoarding, Stopwatch, lines_metered
 
 _WORK_OF_A_TRY = 25_000  # what the larger cases may spend together, for each of a claim's tries
 _WORK_OF_A_DRAW = 1_000
@@ -27,6 +26,7 @@ _WORK_OF_SHRINKING = 2_500_000
 _SHARE_OF_CLIMB = 0.45
 _SHARE_OF_A_CASE = 0.12
 _TRIES_OF_A_STEP = 10
+_UNSEEN_SECONDS = 0.06
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Search:
         self.seed, self.shrink = seed, shrink
         self.tries = max(1, round(self.claim.tries * effort))
         self.sizes = SIZES + THOROUGH_SIZES * (effort > 1)
-        self.most_for_a_case, self.rounds = math.inf, 0
+        self.most_for_a_case, self.rounds, self.slowest_small = math.inf, 0, 0.0
         self.leads: list[_Lead] = []  # the cases that came closest to a bound
 
     def run(self) -> None:
@@ -151,11 +151,12 @@ class Search:
         try:
             with metered(meter):
                 found = {**played.kept, **draw_case()}
-                case = {name: found[name] for name in self.claim.strategies}
+                case, watch = {name: found[name] for name in self.claim.strategies}, Stopwatch()
                 closest = self.cases.run(
                     case, "searched", meter, tracing, may_be_too_large=is_grown
                 )
-        except (Unaffordable, TooLarge, MemoryError) as error:
+            self._time(played, watch.seconds(), meter.spent if is_grown else None)
+        except (Unaffordable, *OUTGROWN) as error:
             if not is_grown:
                 raise
             self.cases.skipped[TOO_LARGE] += 1
@@ -171,6 +172,18 @@ class Search:
         if played.is_over:
             raise Enough
         return closest
+
+    def _time(self, played: _Round, seconds: float, work: float | None) -> None:
+        """Work inside a library, as in `sum(range(2**n))`, can be neither counted nor stopped. So
+        the clock is a backstop: growth ends where such work has begun to take over.
+        """
+        if work is None:
+            self.slowest_small = max(self.slowest_small, seconds)
+        elif self.claim.file and seconds > max(
+            _UNSEEN_SECONDS, 8 * self.slowest_small, work / 10**5
+        ):
+            self.cases.skipped[UNCOUNTED] += 1
+            played.hoarded = True
 
     def _follow(self, lead: _Lead) -> None:
         """A bound that is met exactly is often met for an idle reason, and leads nowhere."""

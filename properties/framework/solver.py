@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from threading import Thread
 from typing import Any, Literal
 
@@ -14,7 +14,8 @@ import z3
 from exact import wrong
 from properties.framework.checks import text
 
-Answer = tuple[Literal["sat", "unsat", "unknown"], str]  # with the numbers, or the reason
+Verdict = Literal["sat", "unsat", "unknown"]
+Answer = tuple[Verdict, str]  # with the numbers, or the reason
 
 _STEPS = 20_000_000  # a count, not a time, so that the answer is the same on any machine
 _SECONDS = 10  # a backstop, since some of z3's work goes uncounted
@@ -49,22 +50,36 @@ def _translate(x: Any, context: z3.Context) -> Any:
 def solve(conditions: Sequence[Any]) -> Answer:
     context = z3.Context()
     solver = z3.SolverFor("QF_NRA", context)
-    solver.set(rlimit=_STEPS, ctrl_c=False)
     solver.add(*(_translate(condition, context) for condition in conditions))
+    answer, values = _run(solver, _STEPS)
+    found = ", ".join(sorted(f"{name} = {value}" for name, value in values.items()))
+    return answer, "z3 gave up" if answer == "unknown" else found
+
+
+@lru_cache(maxsize=4096)
+def ask(smtlib: str, steps: int) -> tuple[Verdict, dict[str, str]]:
+    """Most steps need little of their products, so z3's quick engine comes before its whole one."""
+    context = z3.Context()
+    for solver, share in (z3.SimpleSolver(context), 100), (z3.SolverFor("QF_NRA", context), 1):
+        solver.from_string(smtlib)
+        if (found := _run(solver, steps // share))[0] != "unknown":
+            break
+    return found
+
+
+def _run(solver: z3.Solver, steps: int) -> tuple[Verdict, dict[str, str]]:
+    solver.set(rlimit=steps, ctrl_c=False)
     answers: list[object] = []
     # z3 works in a thread of its own, which leaves this one free to notice Ctrl-C.
     worker = Thread(target=lambda: answers.append(solver.check()), daemon=True)
     worker.start()
     try:
-        worker.join(_SECONDS)
+        worker.join(max(1, _SECONDS * steps / _STEPS))
     finally:
         if not answers:
-            context.interrupt()
+            solver.ctx.interrupt()
             worker.join(1)
-    if answers == [z3.unsat]:
-        return "unsat", ""
     if answers != [z3.sat]:
-        return "unknown", "z3 gave up"
+        return "unsat" if answers == [z3.unsat] else "unknown", {}
     model = solver.model()
-    names = [name for name in model if name.arity() == 0]
-    return "sat", ", ".join(sorted(f"{name} = {model[name]}" for name in names))
+    return "sat", {str(name): str(model[name]) for name in model if name.arity() == 0}

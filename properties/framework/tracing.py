@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import sysconfig
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from threading import Event
 from types import FrameType
 from typing import Any
 
@@ -26,6 +29,24 @@ _LIBRARIES = (
 )
 _COST_OF_A_LINE = 0.3
 _MOST_OBJECTS = 200_000
+
+
+# Set once a user's code has been stopped in this process. It may have left a table half filled.
+interrupted = Event()
+
+
+class Stopwatch:
+    """The CPU time of a case. It reads 0 if an import or a full collection got into it."""
+
+    def __init__(self) -> None:
+        self.began, self.upkeep = time.thread_time(), self._upkeep()
+
+    @staticmethod
+    def _upkeep() -> tuple[int, int]:
+        return len(sys.modules), gc.get_stats()[-1]["collections"]
+
+    def seconds(self) -> float:
+        return time.thread_time() - self.began if self.upkeep == self._upkeep() else 0
 
 
 class Hoarding(Unaffordable):
@@ -51,6 +72,9 @@ def lines_metered() -> Iterator[None]:
     sys.settrace(on_call)
     try:
         yield
+    except (Unaffordable, MemoryError, RecursionError):
+        interrupted.set()
+        raise
     finally:
         sys.settrace(before)
 

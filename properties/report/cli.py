@@ -48,6 +48,11 @@ def _select(targets: Iterable[str], jobs: int | None = None) -> tuple[Pool, list
     help="Write a page too.",
 )
 @click.option(
+    "--smtlib",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    help="Write each proof's steps to this folder too.",
+)
+@click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="Seed of the search."
 )
 @click.option("--thorough", is_flag=True, help=f"Search {_THOROUGH} times as long.")
@@ -56,6 +61,7 @@ def verify(
     targets: tuple[str, ...],
     as_json: bool,
     html: Path | None,
+    smtlib: Path | None,
     seed: int,
     thorough: bool,
     jobs: int | None,
@@ -68,9 +74,11 @@ def verify(
     from tqdm import tqdm
 
     from properties.report import formats as report
+    from properties.report.obligations import write_obligations
 
-    if html and not html.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {str(html.parent)!r}", param_hint="--html")
+    for option, path in ("--html", html), ("--smtlib", smtlib):
+        if path and not path.parent.is_dir():
+            raise click.BadParameter(f"there is no folder {str(path.parent)!r}", param_hint=option)
     pool, chosen = _select(targets, jobs or cpu_count())
     running, results = pool.verify(chosen, seed=seed, effort=_THOROUGH if thorough else 1), []
     if not as_json:
@@ -89,6 +97,8 @@ def verify(
         click.echo(f"\n{report.LEGEND}\n{report.summary(results)}")
     if html:
         html.write_text(report.as_html(results), "utf-8", "backslashreplace")
+    if smtlib:
+        write_obligations(results, smtlib)
     sys.exit(0 if all(result.as_declared for result in results) else 1)
 
 

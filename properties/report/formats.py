@@ -11,7 +11,7 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from properties.framework.details import details, headline, plain
-from properties.framework.results import TOO_LARGE, ClaimResult
+from properties.framework.results import TOO_LARGE, UNCOUNTED, ClaimResult
 
 HEADER = f"{'claim':28} {'verdict':12}{'cases':>6} {'closest':>7} evidence reach"
 LEGEND = (
@@ -35,7 +35,11 @@ def row(result: ClaimResult) -> str:
     )
     letters = " ".join(_LETTERS[e] for e in result.evidence)
     is_idle = result.verdict == "holds" and not result.nontrivial
-    reach = "all trivial" if is_idle else headline(result) + "*" * (TOO_LARGE in result.skipped)
+    reach = (
+        "all trivial"
+        if is_idle
+        else headline(result) + "*" * any(map(result.skipped.get, (TOO_LARGE, UNCOUNTED)))
+    )
     line = f"{result.id:28} {result.verdict:12}{result.cases:>6,} {closest:>7} {letters:8} {reach}"
     return plain(line.rstrip())
 
@@ -54,8 +58,15 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version(), **{name: version(name) for name in used}}
 
 
+def _reported(fields: list[tuple[str, object]]) -> dict[str, object]:
+    return {name: value for name, value in fields if name != "smtlib"}
+
+
 def as_json(results: Sequence[ClaimResult], thorough: bool) -> str:
-    claims = [{**asdict(result), "as_declared": result.as_declared} for result in results]
+    claims = [
+        {**asdict(result, dict_factory=_reported), "as_declared": result.as_declared}
+        for result in results
+    ]
     run = {"seed": results[0].seed, "thorough": thorough, "versions": _versions()}
     return json.dumps({"version": 2, **run, "claims": claims}, indent=1, allow_nan=False)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,6 +12,7 @@ from flint import fmpq
 from hypothesis import strategies as st
 
 from exact import Number, Outcome, rational, read, spend, whole, wrong
+from properties.framework.declared import Range
 from properties.framework.growth import room
 from reference import Distribution
 
@@ -34,9 +36,16 @@ _ODDS = [2, 4, 9, 19, 49, 99, 299, 999]
 _MOST_DRAWS = 32
 
 
+def _standing_for(numbers: Range, strategy: st.SearchStrategy[T]) -> st.SearchStrategy[T]:
+    """A proof covers the range. Under a filter it still does, and more than is searched."""
+    wider, filtered = replace(numbers, is_exact=False), strategy.filter
+    vars(strategy).update(range=numbers, filter=lambda keep: _standing_for(wider, filtered(keep)))
+    return strategy
+
+
 def probabilities() -> st.SearchStrategy[Rational]:
     """Strictly between 0 and 1, at every scale down to one in a million."""
-    return FRACTIONS.map(rational)
+    return _standing_for(Range(0, 1, is_open=True), FRACTIONS.map(rational))
 
 
 def rationals(min_value: Number = 0, max_value: Number = 1) -> st.SearchStrategy[Rational]:
@@ -44,7 +53,7 @@ def rationals(min_value: Number = 0, max_value: Number = 1) -> st.SearchStrategy
     low, high = read("min_value", min_value), read("max_value", max_value)
     if low > high:
         raise wrong("max_value", "at least min_value", max_value)
-    return UNIT.map(lambda x: rational(low + (high - low) * x))
+    return _standing_for(Range(low, high), UNIT.map(lambda x: rational(low + (high - low) * x)))
 
 
 @cache
@@ -64,11 +73,15 @@ def limits_of(name: str, least: int, most: int | None, floor: int = 0) -> tuple[
     return least, None if most is None else whole(f"max_{name}", most, least)
 
 
-@st.composite
-def sizes(draw: st.DrawFn, min_value: int = 1, max_value: int | None = None) -> int:
+def sizes(min_value: int = 1, max_value: int | None = None) -> st.SearchStrategy[int]:
     """Whole numbers, such as a number of blocks or examples, that grow into the hundreds."""
     least, most = limits_of("value", min_value, max_value)
-    return up_to(draw, least, room(least, most, lambda size: max(size, least + size // 2)))
+
+    @st.composite
+    def growing(draw: st.DrawFn) -> int:
+        return up_to(draw, least, room(least, most, lambda size: max(size, least + size // 2)))
+
+    return _standing_for(Range(least, most, is_whole=True), growing())
 
 
 def several(elements: st.SearchStrategy[T], size: int) -> st.SearchStrategy[tuple[T, ...]]:

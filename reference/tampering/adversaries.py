@@ -13,7 +13,7 @@ from attrs import field, frozen
 from attrs.converters import optional
 from flint import fmpq
 
-from exact import Number, Outcome, read, show, whole, wrong
+from exact import Number, Outcome, is_unknown, read, rounded_down, show, whole, wrong
 from exact.graph import Conduct, Move, Turn, shared
 from reference.tampering.biasing import tampering_rate
 
@@ -126,7 +126,7 @@ class Resetting(_ByChance):
 
 
 def _share(p: Number) -> Rational:
-    if read("p", p) >= 1:
+    if not is_unknown(p) and read("p", p) >= 1:
         raise wrong("p", "less than 1 (for a number of blocks, write count=...)", p)
     return tampering_rate(p)
 
@@ -146,7 +146,7 @@ class _ByBudget(Threat):
 
     def budget(self, n: int) -> int:
         """At most pn, or the count."""
-        return int(self.p * n) if self.p is not None else min(self.count or 0, n)
+        return rounded_down(self.p * n) if self.p is not None else min(self.count or 0, n)
 
     def charges(self, changed: bool) -> bool:
         return changed

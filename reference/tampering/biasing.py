@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import attrs
 from attrs.converters import optional
 
-from exact import Number, Outcome, rational, read, require_type, show, whole, wrong
+from exact import Number, Outcome, is_unknown, rational, read, require_type, show, whole, wrong
 from exact.arithmetic import Where, geometric, probabilities
 from exact.graph import Objective, Outlook
 
@@ -27,6 +27,8 @@ Real: TypeAlias = Any
 
 
 def tampering_rate(p: Number) -> Rational:
+    if is_unknown(p):
+        return p
     rate = read("p", p)
     if not 0 <= rate < 1:
         raise wrong("p", "at least 0 and less than 1", p)

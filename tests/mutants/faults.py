@@ -24,7 +24,7 @@ FAULTS = [
     ("passes: variance", "exact/graph/objective.py", "self.mean) ** 2", "self.mean)", [B, P]),
     ("games: states mixed up", "exact/graph/games.py", "starts.take(board.states)", "starts.take(board.states[::-1])", [P]),
     ("games: toss moved wrongly", "exact/graph/boards.py", "for side in sides", "for side in list(sides)[::-1]", [P]),
-    ("budget rounded up", THREATS, "int(self.p * n)", "-int(-self.p * n // 1)", [P]),
+    ("budget rounded up", THREATS, "rounded_down(self.p * n)", "-rounded_down(-self.p * n)", [P]),
     ("tampering: as resetting", THREATS, "any_block(turn)\n        return honest\n\n\nclass Res", "fresh_block(turn)\n        return honest\n\n\nclass Res", [P]),
     ("resetting: as tampering", THREATS, "return fresh_block(turn)", "return any_block(turn)", [P]),
     ("strong: never pays", THREATS, "turn.state -= 1  #", "turn.state -= 0  #", [P]),

@@ -37,7 +37,9 @@ x, positive = sympy.Symbol("x"), sympy.Symbol("p", positive=True)
 def test_proofs(goal, given, status):
     result = verify(claim("c", proof=lambda: for_all("s", goal, given))(lambda: equal(1, 1)))
     assert result.proofs[0].status == status
-    assert ("proved" in result.evidence) == (result.verdict == "holds") == (status == "proved")
+    assert (
+        ("partly-proved" in result.evidence) == (result.verdict == "holds") == (status == "proved")
+    )
 
 
 def test_a_solver_that_gives_up_proves_nothing(monkeypatch):

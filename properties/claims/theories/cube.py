@@ -1,0 +1,152 @@
+"""Any class of concepts on any cube, and any learner of it. A point is known by its number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from exact import spend
+from properties import implies
+from properties.claims.theories.sequences import LAW
+from properties.framework.cases import Case
+from properties.framework.kernel.rules import Function, premise
+from properties.framework.kernel.terms import BOOL, INT, NAT, Term, every, if_else, numeric
+from properties.framework.models import StandIn
+from properties.framework.symbolic import mean
+from reference import Distribution
+
+CONCEPT = "concept"  # in a model, a number whose bit j is the value at point j
+
+
+class ClassAndLearner(NamedTuple):
+    """Given examples that are all labelled y, the learner says one of `guesses[y]` at random."""
+
+    n: int
+    members: tuple[int, ...]
+    guesses: tuple[tuple[int, ...], tuple[int, ...]]
+
+
+class AnyClass(StandIn):
+    """A class is trivial if each member is its first, or the opposite of that. If it is not, some
+    second member agrees with the first at one point, and differs from it at another.
+    """
+
+    def __init__(self, rho: Term) -> None:
+        super().__init__()
+        self.label = label = self.unknown("label", BOOL, CONCEPT, INT)
+        self.distance = distance = self.unknown("distance", NAT, INT, INT)
+        self.toward = toward = self.unknown("toward", INT, INT, INT)
+        self.is_a_cube = premise(
+            "two points are the same, or a neighbour of one is a step nearer to the other",
+            lambda c, x, y: (
+                implies(distance(x, y) == 0, label(c, x) == label(c, y))
+                & implies(
+                    distance(x, y) >= 1,
+                    (distance(x, toward(x, y)) == 1)
+                    & (distance(toward(x, y), y) == distance(x, y) - 1),
+                )
+            ),
+            c=CONCEPT,
+            x=INT,
+            y=INT,
+        )
+        self.errs = errs = self.unknown("errs near", BOOL, CONCEPT, CONCEPT, INT)
+        self.where = where = self.unknown("where", INT, CONCEPT, CONCEPT, INT)
+        self.in_the_ball = premise(
+            "h errs near x if it differs from c within rho of x, and only if it differs from c",
+            lambda h, c, x, z: (
+                implies((distance(x, z) <= rho) & (label(h, z) != label(c, z)), errs(h, c, x))
+                & implies(errs(h, c, x), label(h, where(h, c, x)) != label(c, where(h, c, x)))
+            ),
+            h=CONCEPT,
+            c=CONCEPT,
+            x=INT,
+            z=INT,
+        )
+        self.trivial = self.unknown("trivial", BOOL)()
+        self.first, self.second, self.target, self.learned = (
+            self.unknown(name, CONCEPT)() for name in ("first", "second", "target", "learned")
+        )
+        self.same, self.differs, self.seen = (
+            self.unknown(name, INT)() for name in ("same", "differs", "seen")
+        )
+        self.is_trivial = premise(
+            "in a trivial class, each member is the first or its opposite",
+            lambda x, y: implies(
+                self.trivial,
+                every(*(self.agree(c, x) == self.agree(c, y) for c in (self.target, self.learned))),
+            ),
+            x=INT,
+            y=INT,
+        )
+        self.fits = premise(
+            "its learner gives a member that fits the one example",
+            lambda: implies(
+                self.trivial, label(self.learned, self.seen) == label(self.target, self.seen)
+            ),
+        )
+        self.is_not_trivial = premise(
+            "in any other class, two members agree at one point and differ at another",
+            lambda: (
+                self.trivial
+                | (self.agree(self.second, self.same) & ~self.agree(self.second, self.differs))
+            ),
+        )
+        self.D, self.learner = self.unknown("D", LAW)(), self.unknown("learner", LAW, INT, INT)
+        self.walk = Function("last point of agreement", lambda x: x, self._walk, sort=INT, x=INT)
+        self.point = self.walk(self.same, distance(self.same, self.differs))
+        # With all mass at x, each sample is copies of one example (x, y), and RE is 0 or 1.
+        self.failure = Function(
+            "failure",
+            lambda c, x, y: mean(self.learner(x, y), CONCEPT, lambda h: errs(h, c, x)),
+            c=CONCEPT,
+            x=INT,
+            y=INT,
+        )
+
+    def agree(self, c: Term, x: Term) -> Term:
+        return self.label(c, x) == self.label(self.first, x)
+
+    def _walk(self, x: Term, m: Term, previous: Callable[..., Term]) -> Term:
+        onward = self.toward(x, self.differs)
+        return if_else(self.agree(self.second, onward), previous(onward), x)
+
+    def learned_risks(self, rho: Term) -> list[Term]:
+        return [mean(self.D, INT, lambda x: self.errs(self.learned, self.target, x))]
+
+    def failures(self, rho: Term) -> list[Term]:
+        return [
+            self.failure(c, self.point, numeric(self.label(c, self.point)))
+            for c in (self.first, self.second)
+        ]
+
+    def models(self, given: Any, case: Case) -> Iterator[dict[str, object]]:
+        points, members = range(2**given.n), list(dict.fromkeys(given.members))
+        pairs = [(a, b) for a, b in combinations(members, 2) if a ^ b != 2 ** len(points) - 1]
+        first, second = pairs[0] if pairs else (members[0], members[0])
+
+        def apart(h: int, c: int, x: int) -> list[int]:
+            spend(len(points))
+            return [z for z in points if (h ^ c) >> z & 1 and (x ^ z).bit_count() <= case["rho"]]
+
+        yield {
+            "label": lambda c, x: bool(c >> x & 1),
+            "distance": lambda x, y: (x ^ y).bit_count(),
+            "toward": lambda x, y: x ^ (1 << (x ^ y).bit_length() >> 1),
+            "errs near": lambda h, c, x: bool(apart(h, c, x)),
+            "where": lambda h, c, x: apart(h, c, x)[0],
+            "trivial": not pairs,
+            "first": first,
+            "second": second,
+            "target": members[-1],
+            "learned": members[-1],
+            "seen": 0,
+            "same": next(x for x in points if not (first ^ second) >> x & 1),
+            "differs": next((x for x in points if (first ^ second) >> x & 1), 0),
+            "D": Distribution.uniform(points),
+            "learner": lambda x, y: Distribution.uniform(set(given.guesses[y])),
+        }
+
+    def samples(self, given: Any, case: Case) -> Mapping[str, Iterable[object]]:
+        return {CONCEPT: given.members, INT: range(2**given.n)}

@@ -1,0 +1,164 @@
+"""`proved` is said only of the claim's own statement."""
+
+import dataclasses
+import math
+
+import pytest
+import sympy
+from hypothesis import strategies as st
+
+from properties import (
+    at_most,
+    claim,
+    equal,
+    exp,
+    for_all,
+    grid,
+    induction,
+    log,
+    prove,
+    require,
+    strategies,
+    true,
+    verify,
+)
+from properties.claims.theories.sequences import AnyObjective
+from properties.framework import loading
+from properties.framework.kernel.rules import premise
+from properties.framework.proving import about, prove_claim
+from reference import PTam, variation
+
+P, K = strategies.probabilities(), strategies.sizes()
+RARE = sympy.Rational(1009, 9973)
+
+
+def run(body, **options):
+    return verify(claim("c", tries=20, **options)(body))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda p, k: at_most(p**2, p),
+        lambda p, k: at_most(max(p, 1 - p), 1),
+        lambda p, k: at_most(1 - k * p, (1 - p) ** k),
+        lambda p, k: at_most(math.floor(p * k), k - 1),
+        lambda p, k: at_most(PTam.rejection(p, p, 0), 1),
+        lambda p, k: equal(variation(p, 1, 0, 2), 1),
+        lambda p, k: require(2 * p < 1) or at_most(p, 1 - p),
+    ],
+)
+def test_a_claim_on_numbers_is_proved_from_its_body(body):
+    assert run(body, p=P, k=K).evidence == ["proved", "searched"]
+
+
+def test_the_solvers_counterexample_refutes():
+    result = run(lambda p: true(p != RARE), p=P)
+    assert (result.verdict, result.witness.arguments) == ("refuted", {"p": "1009/9973"})
+
+
+def test_a_case_outside_a_filter_does_not_refute():
+    result = run(lambda p: at_most(2 * p, 1), p=P.filter(lambda p: 2 * p < 1))
+    assert (result.verdict, result.evidence) == ("holds", ["searched"])
+
+
+def swallowing(p, k):
+    try:
+        return at_most(sum(range(k)), 10**9)
+    except TypeError:
+        return at_most(p, 1)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda p, k: at_most(k, 10**9),
+        lambda p, k: at_most(k if isinstance(k, int) else p, 10**9),
+        lambda p, k: at_most(0, 1 / (k - 10**6) ** 2),
+        lambda p, k: at_most(0 * log(10**6 - k), p),
+        lambda p, k: at_most(p / (k - 10**6) - p / (k - 10**6), p),
+        swallowing,
+    ],
+)
+def test_what_is_false_past_the_search_is_not_proved(body):
+    assert "proved" not in run(body, p=P, k=K).evidence
+
+
+def test_an_unrelated_lemma_is_only_a_lemma():
+    x = sympy.Symbol("x")
+    result = run(
+        lambda f: at_most(f.mean, 1),
+        f=strategies.objectives(max_blocks=2),
+        proof=lambda: for_all("s", at_most(0, x**2)),
+    )
+    assert result.evidence == ["partly-proved", "searched"]
+
+
+def test_a_case_outside_a_lemmas_premises_unties_it():
+    x = sympy.Symbol("x")
+    result = run(
+        lambda x: at_most(x, x**2),
+        exhaustive=grid("g", x=[-1, 2]),
+        proof=lambda: for_all("s", at_most(x, x**2), [x >= 1]),
+    )
+    assert result.evidence == ["partly-proved", "exhaustive"]
+
+
+def test_unrelated_steps_do_not_prove_the_claim():
+    result = run(lambda p: at_most(1, exp(p)), p=P, proof=lambda p: prove("true", p < 1))
+    assert (result.verdict, "exp(p) =" in result.reason) == ("inconclusive", True)
+
+
+def test_a_leaked_hypothesis_proves_nothing():
+    def proof(p):
+        leaked = []
+        induction("idle", lambda m: m >= 0, step=lambda m, before: leaked.append(before()) or [])
+        return leaked
+
+    assert "open induction" in run(lambda p: at_most(p, 1), p=P, proof=proof).reason
+
+
+def test_contradictory_premises_prove_nothing():
+    @about(f=lambda numbers: AnyObjective())
+    def proof(f):
+        return premise("absurd", lambda: f.n < 0)()
+
+    result = run(lambda f: at_most(f.mean, 1), f=strategies.objectives(max_blocks=2), proof=proof)
+    assert (result.verdict, "absurd" in result.reason) == ("inconclusive", True)
+    never = run(lambda k: require(k < 0) or at_most(k, -1), k=st.integers(0, 9))
+    assert (never.verdict, never.evidence) == ("inconclusive", [])
+
+
+def test_a_wrong_definition_is_not_tied(monkeypatch):
+    monkeypatch.setattr(
+        AnyObjective,
+        "models",
+        lambda self, f, case, real=AnyObjective.models: (
+            {**m, "n": f.n - 1} for m in real(self, f, case)
+        ),
+    )
+    quick = dataclasses.replace(loading.find("corollary-19"), exhaustive=None, tries=10)
+    assert "its definitions do not give" in verify(quick).reason
+
+
+WITH_PROOFS = [name for name, found in loading.built_in().items() if found.proof]
+
+
+@pytest.mark.parametrize("name", WITH_PROOFS)
+def test_each_built_in_proof_goes_through_with_the_search_off(name):
+    (proof,) = prove_claim(loading.find(name), None).results
+    assert (proof.status, proof.tied) == ("proved", 0)
+
+
+@pytest.mark.parametrize("name", WITH_PROOFS)
+def test_no_built_in_proof_gives_a_false_variant(name, monkeypatch):
+    """No check can be off by 3, so the facts that give each claim are consistent."""
+    monkeypatch.setattr("properties.framework.proving._EFFORT", 2_000_000)
+    found = loading.find(name)
+
+    def body(**case):
+        for check in found.checks(case):
+            yield at_most(check.use().right + 3, check.left)
+
+    (proof,) = prove_claim(dataclasses.replace(found, body=body), None).results
+    assert "'the claim from its facts'" in proof.detail
