@@ -47,6 +47,8 @@ def details(result: ClaimResult, *, formulas: bool = False) -> str:
         fields += [("assuming", assumption) for assumption in proof.assumptions]
         solved = [step.name for step in proof.steps if step.smtlib]
         fields.append(("steps", "; ".join(dict.fromkeys(solved)) * formulas))
+    if formulas and result.verdict == "holds":
+        fields.append(("not proved", result.not_proved))
     if result.verdict == "holds":
         fields += [("closest", f"{x:.4f} {label}") for label, x in result.closest.items()]
     if witness := result.witness:

@@ -39,6 +39,7 @@ _UNASKED_EFFORT, _EFFORT = 300_000, 20_000_000  # the solver's own count of step
 class Proved:
     results: list[ProofResult] = field(default_factory=list)
     evidence: str = ""
+    obstacle: str = ""  # why the claim was not proved unaided
     suspect: Case | None = None  # what the solver takes for a counterexample to the claim itself
 
 
@@ -79,14 +80,15 @@ def prove_claim(claim: Claim, cases: Sequence[Case] | None) -> Proved:
             found.results.append(_result(statement, theorem, statement.tie(cases) if cases else 0))
             found.evidence = "proved" if cases else ""
         except Unproved as failed:
-            found.suspect = _suspect(statement, failed)
-            if is_asked:
-                found.results.append(ProofResult(OWN, [], False, "unknown", _why(failed)))
+            found.suspect, found.obstacle = _suspect(statement, failed), _why(failed)
+        except Untied as error:
+            found.obstacle = str(error)
         except Exception as error:
-            if is_asked and not isinstance(error, Untied):
+            if is_asked and statement:  # a fault in the proof's own code
                 raise
-            if is_asked:
-                found.results.append(ProofResult(OWN, [], False, "unknown", str(error)))
+            found.obstacle = f"its body must run on symbols; got {error!r}"
+    if is_asked and found.obstacle:
+        found.results.append(ProofResult(OWN, [], False, "unknown", found.obstacle))
     return found
 
 

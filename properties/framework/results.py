@@ -58,6 +58,7 @@ class ClaimResult:
     proofs: list[ProofResult] = field(default_factory=list)
     witness: Counterexample | None = None
     reason: str = ""
+    not_proved: str = ""
     seed: int = 0
 
     @property

@@ -102,7 +102,7 @@ class _Run:
         if found.suspect is not None:
             with metered(meter := Meter(_WORK_OF_A_SUSPECT)), suppress(Unaffordable):
                 self.cases.run(found.suspect, "searched", meter)
-        self.result.proofs = found.results
+        self.result.proofs, self.result.not_proved = found.results, found.obstacle
         self.result.evidence += [found.evidence] * bool(found.evidence)
 
     def everything(self, effort: float, shrink: bool) -> None:

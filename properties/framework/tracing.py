@@ -66,7 +66,7 @@ def lines_metered() -> Iterator[None]:
         return on_line
 
     def on_call(frame: FrameType, event: str, _: object) -> Any:
-        return on_line if _is_users(frame.f_code.co_filename) else None
+        return on_line if is_users(frame.f_code.co_filename) else None
 
     before = sys.gettrace()
     sys.settrace(on_call)
@@ -80,5 +80,5 @@ def lines_metered() -> Iterator[None]:
 
 
 @cache
-def _is_users(file: str) -> bool:
+def is_users(file: str) -> bool:
     return not file.startswith(_LIBRARIES) and "site-packages" not in file

@@ -41,6 +41,7 @@ from properties.framework.kernel.terms import (
     term,
 )
 from properties.framework.models import Meanings, Model, StandIn
+from properties.framework.peeking import peeks
 from properties.framework.proofs import Proof
 from properties.framework.symbolic import every_branch, is_defined, needs
 
@@ -104,15 +105,19 @@ def _from_sympy(x: Any, symbols: Mapping[str, Term]) -> Term:
 
 class OwnStatement:
     def __init__(self, claim: Claim, lemmas: Sequence[Proof], names: Iterable[str]) -> None:
-        """Where no strategy gives an argument's range, a lemma's premises may."""
+        """If every value of an argument is listed, a lemma's premises may give its range."""
         makers = getattr(claim.proof, "stand_ins", {})
         ranges = {name: _range(claim.strategies.get(name)) for name in names if name not in makers}
         unranged = {name for name, known in ranges.items() if known is None}
+        listed = unranged - set(claim.strategies)
         stated = [
-            x for x in lemmas if not x.partial and x.names & unranged and x.names <= set(ranges)
+            x for x in lemmas if not x.partial and x.names & listed and x.names <= set(ranges)
         ]
-        if missing := sorted(unranged.difference(*(lemma.names for lemma in stated))):
+        if missing := sorted(unranged.difference(*(lemma.names & listed for lemma in stated))):
             raise Untied(f"{missing[0]} is not a number with a known range")
+        given = [
+            x for lemma in stated for x in lemma.given if {s.name for s in x.free_symbols} <= listed
+        ]
         self.claim, self.context = claim, context.get()
         self.is_exact = not makers and all(known and known.is_exact for known in ranges.values())
         self.constants = {name: Constant(name, _sort(known)) for name, known in ranges.items()}
@@ -122,7 +127,7 @@ class OwnStatement:
         }
         self.ranges = every(
             *(_within(numbers[name], known) for name, known in ranges.items() if known),
-            *(_from_sympy(premise, numbers) for lemma in stated for premise in lemma.given),
+            *(_from_sympy(premise, numbers) for premise in given),
         )
         self.context.ranges = self.ranges
         self.stand_ins: dict[str, StandIn] = {name: make(numbers) for name, make in makers.items()}
@@ -131,14 +136,20 @@ class OwnStatement:
 
     def _run_body(self) -> None:
         def checks() -> list[Check] | None:
+            found: list[Check] = []
             try:
-                return [check.use() for check in self.claim.checks(self.arguments)]
+                found.extend(check.use() for check in self.claim.checks(self.arguments))
             except (PremiseNotMet, UnsatisfiedAssumption):
+                if found:
+                    raise Untied("a premise must come before the checks") from None
                 return None
+            return found
 
         made: list[Term] = []
-        with unused_statements() as dropped, setting(needs, made):
+        with unused_statements() as dropped, setting(needs, made), peeks() as peeked:
             branches = without_unseeded_draws(lambda: list(every_branch(checks)), self.claim.body)
+        for how in peeked:
+            raise Untied(f"it {how}, and so may do on a symbol what it does not on a number")
         live = [(conditions, found) for conditions, found in branches if found is not None]
         self.branches = [(every(*conditions), found) for conditions, found in live]
         goals = [implies(when, every(*map(_as_formula, found))) for when, found in self.branches]

@@ -29,6 +29,9 @@ FAULTS = [
     ("resetting: as tampering", THREATS, "return fresh_block(turn)", "return any_block(turn)", [P]),
     ("strong: never pays", THREATS, "turn.state -= 1  #", "turn.state -= 0  #", [P]),
     ("weak: guesses are free", THREATS, 'self.charge == "interventions" or guess', "guess", [P]),
+    ("weak: sees the honest block", THREATS, "        if not (turn.state > 0 and turn.choose(NO_OR_YES)):\n            return turn.draw()", "        seen = turn.draw()\n        if not (turn.state > 0 and turn.choose(NO_OR_YES)):\n            return seen", [P]),
+    ("tampering: 1 - p for p", THREATS, "toss(self.p) and turn.choose(NO_OR_YES):\n            return any", "toss(1 - self.p) and turn.choose(NO_OR_YES):\n            return any", [P]),
+    ("hide: stops a unit early", "reference/tampering/problems.py", "left > 0", "left > 1", [P]),
     ("Bad: >= for >", "reference/tampering/problems.py", "self.risk(h) > threshold", "self.risk(h) >= threshold", [P]),
     ("failure: > for >=", "reference/practice/objectives.py", "else found >= threshold", "else found > threshold", [P]),
     ("learner's coins ignored", LEARNING, "(found * chance for", "(found / 2 for", [P]),
@@ -60,3 +63,9 @@ FAULTS = [
     ("large: long integers lose a carry", "exact/arithmetic/limbs.py", "[:-1] += excess.ravel()[1:]", "[:-1] += excess.ravel()[1:] // 2 * 2", [B, P]),
     ("large: int64 overflows", "exact/arithmetic/integers.py", "MACHINE_BITS = 63", "MACHINE_BITS = 66", [B]),
 ]  # fmt: skip
+
+# Those that lie in a rule that the proofs run, and make a proved claim false.
+BREAK_A_PROOF = {name for name, file, *_ in FAULTS if file == RULES} | {
+    "budget rounded up", "weak: guesses are free", "weak: sees the honest block",
+    "tampering: 1 - p for p", "hide: stops a unit early",
+}  # fmt: skip

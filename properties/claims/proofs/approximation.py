@@ -9,6 +9,7 @@ from properties import exp_above_tangent, implies, induction, prove
 from properties.claims.common import clamp
 from properties.claims.proofs.biasing import around, step_law
 from properties.claims.proofs.facts import (
+    divisor,
     log_below_line,
     power_at_least,
     product,
@@ -29,7 +30,7 @@ from properties.framework.kernel.rules import Facts, Function, Lemma, Theorem, a
 from properties.framework.kernel.terms import NAT, Like, Term, every, term
 from properties.framework.proving import about
 from properties.framework.symbolic import is_defined, mean
-from reference import PTam, Variation, variation
+from reference import PRes, PTam, Variation, variation
 from reference.tampering.biasing import loop
 
 
@@ -42,13 +43,57 @@ def of_moved_rule(
         def close(a: Term, c: Term) -> Term:
             return every(within(-1, a, 1), within(-1, c, 1), within(-eps, a - c, eps))
 
+        slack = (p if kind is PRes else 1 - p) * eps  # how far the rule's divisor can move
+        quotients = lemma(
+            "close numerators over close divisors",
+            lambda u, v, A, B: implies(
+                every(
+                    within(0, u, 1),
+                    v >= 0,
+                    A >= 2,
+                    B >= 2,
+                    u * A - v * B <= eps,
+                    slack >= B - A,
+                    slack >= 0,
+                ),
+                (u - v) * (2 + slack) <= slack + eps,
+            ),
+            lambda u, v, A, B: [
+                scaled(u, 1, B - A),
+                scaled(B, A, u),
+                scaled(2, A, u - v),
+                scaled(2, B, u - v),
+                scaled(u - v, 1, slack - (B - A)),
+                scaled(u - v, 1, slack),
+                scaled(u - v, 0, slack),
+            ],
+        )
+        divided = lemma(
+            "the bound",
+            lambda gap: implies(
+                gap * (2 + slack) <= slack + eps, (gap <= bound(p, eps)) & is_defined(bound(p, eps))
+            ),
+        )
+
         def moved(a: Term, b: Term, c: Term, d: Term) -> Term:
             gap = kind.rejection(p, a, b) - kind.rejection(p, c, d) - bound(p, eps)
             return implies(close(a, c) & close(b, d), (gap <= 0) & is_defined(gap))
 
+        def rule(a: Term, b: Term) -> Term:
+            r = kind.rejection(p, a, b)
+            found = every(within(0, r, 1), divisor(r) >= 2, r * divisor(r) == 1 - b)
+            return implies(within(-1, a, 1) & within(-1, b, 1), found)
+
+        def facts(a: Term, b: Term, c: Term, d: Term) -> Iterator[Facts]:
+            u, v = kind.rejection(p, a, b), kind.rejection(p, c, d)
+            moves = (divisor(v) - divisor(u) <= slack) & (slack >= 0)
+            yield prove("the divisors are close", implies(close(a, c), moves))
+            each = lemma("the rule is a quotient", rule)
+            yield each(a, b), each(c, d), quotients(u, v, divisor(u), divisor(v)), divided(u - v)
+
         c, d = clamp(a + off_a * eps), clamp(b + off_b * eps)
         yield from (prove("an answer is within eps", close(*x)) for x in ((a, c), (b, d)))
-        each = lemma("close answers give close rules", moved)
+        each = lemma("close answers give close rules", moved, facts)
         yield from (each(a, b, c, d), each(c, d, a, b))
 
     return proof
@@ -181,7 +226,12 @@ def lemma_28(pair: AnyTwoLaws) -> Iterator[Facts]:
                 facts = shorter(f.then(z, d)), f.are_close(z, d), one_more(x, y, r, limit**m)
                 return prove("one block of both means", close(r * x, y, limit * limit**m), facts)
 
-            return [averaged(f.source(z), BLOCK, each), f.is_law(z)]
+            mass = mean(f.source(z), BLOCK, lambda d: f.ratio(z, d))
+            return [
+                averaged(f.source(z), BLOCK, each),
+                f.is_law(z),
+                substituted(mass, 1, limit * limit**m),
+            ]
 
         return induction(
             "the means are within a factor e^(m eps)",

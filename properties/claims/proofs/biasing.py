@@ -4,15 +4,15 @@ affine w, so the ratios telescope.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from properties import induction, prove
-from properties.claims.proofs.facts import substituted, within
+from properties import implies, induction, prove
+from properties.claims.proofs.facts import cancelled, divisor, substituted, within
 from properties.claims.theories.sequences import BLOCK, PREFIX, AnyFailure, AnyLoss, AnyObjective
 from properties.framework.kernel.rules import Facts, Lemma, Theorem, averaged, lemma
-from properties.framework.kernel.terms import NAT, Term, term
+from properties.framework.kernel.terms import NAT, Term, every, term
 from properties.framework.proving import about
-from reference import PRes, PTam, Variation
+from reference import PRes, PTam, Variation, variation
 
 
 def _w(attack: Variation, x: Term) -> Term:
@@ -37,13 +37,40 @@ def around(f: AnyObjective, z: Term, d: Term, m: Term) -> list[Theorem]:
 
 
 def step_law(f: AnyObjective, attack: Variation) -> Lemma:
-    weight = f.under(attack).weight
+    attacked, p = f.under(attack), attack.p
+    uncut = lemma(
+        "the uncut loop, with a divisor cleared",
+        lambda x, c, y: implies(
+            (1 - c) * y > 0,
+            variation(p, x, c, None) * (1 - c) * y == (1 - p) * (1 - c) * y + p * x * y,
+        ),
+        lambda x, c, y: cancelled(p * x * y, 1 - c),
+    )
+
+    def facts(z: Term, d: Term, m: Term) -> Iterator[Facts]:
+        a, b, weight = f.before(z, m), f.after(z, d, m), attacked.weight(z, d, m)
+        x, c = 1 - attacked.rejection(z, d, m), attacked.failing(z, m)
+        yield around(f, z, d, m), attacked.weight.unfold(z, d, m)
+        if attack.rounds is None:
+            y, law = divisor(x), variation(p, x, c, None)
+            cleared = every(
+                _w(attack, a) > 0,
+                (1 - c) * y == _w(attack, a),
+                (1 - p) * (1 - c) * y + p * x * y == _w(attack, b),
+            )
+            known = around(f, z, d, m), cancelled(1 - a, y), cancelled(p * (1 - b), y)
+            yield prove("the rule, with its divisor cleared", cleared, known), uncut(x, c, y)
+            yield (
+                substituted(weight, law, _w(attack, a)),
+                substituted((1 - c) * y, _w(attack, a), law),
+            )
+
     return lemma(
         "the step law is w(b) / w(a)",
         lambda z, d, m: (
-            weight(z, d, m) * _w(attack, f.before(z, m)) == _w(attack, f.after(z, d, m))
+            attacked.weight(z, d, m) * _w(attack, f.before(z, m)) == _w(attack, f.after(z, d, m))
         ),
-        lambda z, d, m: [weight.unfold(z, d, m), *around(f, z, d, m)],
+        facts,
         z=PREFIX,
         d=BLOCK,
         m=NAT,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from properties import exp_above_tangent, exp_of_log, implies, induction
 from properties.framework.kernel.analysis import BELOW, LOG
 from properties.framework.kernel.rules import Theorem, lemma
-from properties.framework.kernel.terms import INT, Like, Term, every
+from properties.framework.kernel.terms import INT, Like, Term, every, subterms
 
 
 def within(low: Like, x: Term, high: Like) -> Term:
@@ -30,6 +30,16 @@ def scaled(x: Like, y: Like, by: Like) -> Theorem:
 def substituted(x: Like, y: Like, by: Like) -> Theorem:
     """x = y still holds when both are multiplied by a number."""
     return lemma("an equation scales", lambda x, y, c: implies(x == y, c * x == c * y))(x, y, by)
+
+
+def divisor(quotient: Term) -> Term:
+    (found,) = (x.parts[0] for x in subterms([quotient]) if x.op == "inverse")
+    return found
+
+
+def cancelled(x: Like, by: Like) -> Theorem:
+    """x / y times y is x."""
+    return lemma("a divisor cancels", lambda x, y: implies(y != 0, x / y * y == x))(x, by)
 
 
 def log_below_line(y: Term) -> list[Theorem]:

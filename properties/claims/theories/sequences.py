@@ -96,7 +96,11 @@ class AnyObjective(StandIn):
         return (2 * value - self.low - self.high) / (self.high - self.low)
 
     def under(self, attack: Variation) -> Attacked:
-        key = type(attack), term(attack.p).key, repr(attack.rounds)
+        key = (
+            type(attack),
+            term(attack.p).key,
+            term(0 if attack.rounds is None else attack.rounds).key,
+        )
         if key not in self._attacked:
             self._attacked[key] = Attacked(self, attack)
         return self._attacked[key]

@@ -36,6 +36,8 @@ from properties.framework.kernel.terms import (
 )
 
 _KEY = object()
+_A_THEOREM = "a theorem (a hypothesis or an induction gives one when it is called)"
+_MOST_TERMS_UNFOLDED = 500
 
 Facts: TypeAlias = "Theorem | Iterable[Facts]"
 Lemma = Callable[..., "Theorem"]  # gives the instance of a theorem at some terms
@@ -105,8 +107,8 @@ def prove(name: str, statement: Like, *facts: Facts) -> Theorem:
     """
     if (now := context.get(None)) is None:
         raise ValueError("a step must be made inside a claim's `proof` function")
-    goal, known = formula(statement), list(every_result(facts, Theorem, "each fact", "a theorem"))
-    known += _unfoldings(goal, depth=4)
+    goal, known = formula(statement), list(every_result(facts, Theorem, "each fact", _A_THEOREM))
+    known += _unfoldings(goal)
     asked = question([now.ranges, *(fact.statement for fact in known), ~goal])
     from properties.framework.solver import ask
 
@@ -117,16 +119,17 @@ def prove(name: str, statement: Like, *facts: Facts) -> Theorem:
     return _theorem(name, "solver", goal, known, asked)
 
 
-def _unfoldings(
-    statement: Term, depth: int, done: frozenset[str] = frozenset()
-) -> Iterator[Theorem]:
-    found = subterms([statement]) if depth else []
-    for x in found:
-        if isinstance(x.head, Function) and x.head.is_recursive and x.key not in done:
+def _unfoldings(statement: Term) -> Iterator[Theorem]:
+    pending = {x.key: x for x in subterms([statement])}
+    done = set(pending)
+    while pending and len(done) < _MOST_TERMS_UNFOLDED:
+        x = pending.pop(next(iter(pending)))
+        if isinstance(x.head, Function) and x.head.is_recursive:
             last = x.parts[-1]
             if last.number is not None or any(f > 0 and not xs for f, xs in monomials(last)):
                 yield (equation := x.head.unfold(*x.parts))
-                yield from _unfoldings(equation.statement, depth - 1, done | {y.key for y in found})
+                pending |= {y.key: y for y in subterms([equation.statement]) if y.key not in done}
+                done.update(pending)
 
 
 def _variables(function: Callable[..., object], sorts: Mapping[str, str]) -> list[Symbol]:

@@ -62,6 +62,18 @@ def test_a_case_outside_a_filter_does_not_refute():
     assert (result.verdict, result.evidence) == ("holds", ["searched"])
 
 
+def swallowing_far_out(p, k):
+    try:
+        return at_most(math.isqrt(k) if k > 10**6 else 0, p)
+    except TypeError:
+        return at_most(0, p)
+
+
+def late_premise(p, k):
+    yield at_most(k, 10**6)
+    require(k <= 1000)
+
+
 def swallowing(p, k):
     try:
         return at_most(sum(range(k)), 10**9)
@@ -78,6 +90,12 @@ def swallowing(p, k):
         lambda p, k: at_most(0 * log(10**6 - k), p),
         lambda p, k: at_most(p / (k - 10**6) - p / (k - 10**6), p),
         swallowing,
+        swallowing_far_out,
+        late_premise,
+        lambda p, k: at_most(2 * k if isinstance(k, int) and k > 10**6 else k, k + p),
+        lambda p, k: at_most(k if str(k).endswith("77777") else 0, p),
+        lambda p, k: at_most(k if (k == 10**6) is True else 0, p),
+        lambda p, k: require(~(k > 10**6)) or at_most(k, 10**6),
     ],
 )
 def test_what_is_false_past_the_search_is_not_proved(body):
@@ -162,3 +180,41 @@ def test_no_built_in_proof_gives_a_false_variant(name, monkeypatch):
 
     (proof,) = prove_claim(dataclasses.replace(found, body=body), None).results
     assert "'the claim from its facts'" in proof.detail
+
+
+def test_a_lemma_cannot_narrow_a_strategy():
+    k = sympy.Symbol("k")
+    result = run(
+        lambda k: at_most(k, 10**6),
+        k=K.map(lambda n: 2 * n),
+        proof=lambda: for_all("s", at_most(0, k * k), [k <= 10**6]),
+    )
+    assert (result.evidence, "known range" in result.not_proved) == (
+        ["partly-proved", "searched"],
+        True,
+    )
+
+
+def test_an_induction_from_4():
+    def proof(k):
+        return induction("from 4", lambda m: (m + 4) ** 2 <= 2 ** (m + 4))(k - 4)
+
+    assert (
+        "proved" in run(lambda k: at_most(k * k, 2**k), k=strategies.sizes(4), proof=proof).evidence
+    )
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in WITH_PROOFS if "sharp" in n or not n.startswith("lemma")]
+)
+def test_no_built_in_proof_gives_a_tighter_bound(name, monkeypatch):
+    """Each check, with a thousandth of its right side taken away."""
+    monkeypatch.setattr("properties.framework.proving._EFFORT", 2_000_000)
+    found = loading.find(name)
+
+    def body(**case):
+        for check in found.checks(case):
+            yield at_most(check.use().left + abs(check.right) / 1000, check.right)
+
+    (proof,) = prove_claim(dataclasses.replace(found, body=body), None).results
+    assert proof.status == "unknown"
