@@ -40,6 +40,7 @@ from reference import (
     targeted_loss,
     thresholds,
 )
+from reference.tampering.problems import hide
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -319,6 +320,21 @@ def theorem_16(learner: Any, p: Rational, k: int, n: int) -> Iterator[Check]:
     tau = binomial_at_most(n, Q(1) / k, p * n)
     yield at_most(tau / 2, max(_failures(learner, p, k, n)), "every learner fails")
     yield at_most(1 - tau, exp(-2 * n * (p - Q(1) / k) ** 2), "the budget lasts")
+
+
+@claim(
+    "theorem-16-in-class",
+    where="Theorem 16",
+    k=strategies.sizes(2),
+    x=strategies.sizes(),
+    label=st.integers(0, 1),
+    left=strategies.sizes(0),
+)
+def theorem_16_in_class(k: int, x: int, label: int, left: int) -> Iterator[Check]:
+    """The attack changes a block only while it has budget, and to an example of both targets."""
+    for point, played in hide(k, (x, label), left) or ():
+        yield at_most(1, left, "budget")
+        yield true(1 <= point < k and played == 0, "in the support")
 
 
 @claim("theorem-16-sharp", where="this project's form of Theorem 16", **HIDDEN)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from exact import rational, read, setting, wrong
+from exact import Meter, Unaffordable, metered, rational, read, setting, wrong
 from properties.framework.cases import Case
 from properties.framework.checks import every_result, unused_statements
 from properties.framework.declared import Claim
@@ -32,7 +32,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 OWN = "the claim's own statement"
 
-_UNASKED_EFFORT, _EFFORT = 300_000, 20_000_000  # the solver's own count of steps
+_UNASKED_EFFORT, _EFFORT = 300_000, 20_000_000  # of the solver's steps, and of our work
 
 
 @dataclass
@@ -72,7 +72,8 @@ def prove_claim(claim: Claim, cases: Sequence[Case] | None) -> Proved:
     names = list(cases[0] if cases else claim.strategies)
     if not is_asked and (claim.erratum or claim.statistical or not names):
         return found
-    with setting(context, Context(_EFFORT if claim.proof else _UNASKED_EFFORT)):
+    effort = _EFFORT if claim.proof else _UNASKED_EFFORT
+    with setting(context, Context(effort)), metered(Meter(effort)):
         statement = None
         try:
             statement = OwnStatement(claim, lemmas, names)
@@ -81,6 +82,8 @@ def prove_claim(claim: Claim, cases: Sequence[Case] | None) -> Proved:
             found.evidence = "proved" if cases else ""
         except Unproved as failed:
             found.suspect, found.obstacle = _suspect(statement, failed), _why(failed)
+        except Unaffordable:
+            found.obstacle = "its terms grow too large"
         except Untied as error:
             found.obstacle = str(error)
         except Exception as error:

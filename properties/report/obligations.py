@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -16,12 +15,11 @@ def write_obligations(results: Sequence[ClaimResult], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     index = []
     for place, result in enumerate(results, 1):
-        name = re.sub(r"[^A-Za-z0-9-]", "_", result.id)[:60]
         for proof in (proof for proof in result.proofs if proof.steps):
             steps = [asdict(step) for step in proof.steps]
             for step in steps:
                 text = step.pop("smtlib")
-                step["file"] = text and f"{place:02}-{name}-{step['number']:03}.smt2"
+                step["file"] = text and f"{place:02}-{result.id[:60]}-{step['number']:03}.smt2"
                 if text:
                     (folder / step["file"]).write_text(text)
             index.append(

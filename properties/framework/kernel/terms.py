@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from exact import is_typed, read, wrong
+from exact import is_typed, read, spend, wrong
 
 BOOL, REAL, INT, NAT = "bool", "real", "int", "nat"  # any other sort is opaque
 NUMERIC = (REAL, INT, NAT)
@@ -57,6 +57,7 @@ class Term:
         self.op, self.parts, self.sort, self.head = op, parts, sort, head
         label = head.key if isinstance(head, Symbol) else str(head)
         self.key: str = f"({op} {label} {' '.join(part.key for part in parts)})"
+        spend(2 + len(self.key) / 50)
         is_leaf = op == "apply" and not parts
         self.leaves: frozenset[Symbol] = frozenset([head] * is_leaf).union(
             *(x.leaves for x in parts)
@@ -214,6 +215,7 @@ def _sum(addends: Iterable[tuple[fmpq, tuple[Term, ...]]]) -> Term:
     factors: dict[tuple[str, ...], fmpq] = defaultdict(fmpq)
     atoms: dict[str, Term] = {}
     for factor, product in addends:
+        spend(1 + len(product) / 4)
         factors[tuple(sorted(x.key for x in product))] += factor
         atoms.update((x.key, x) for x in product)
     kept = sorted((keys, factor) for keys, factor in factors.items() if factor)

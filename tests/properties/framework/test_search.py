@@ -1,6 +1,7 @@
 """The search grows as far as a claim can afford, says how far that was, and repeats itself."""
 
 import math
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import product
 
@@ -12,7 +13,7 @@ from exact.limits import setting
 from properties import at_most, claim, equal, require, strategies, true, verify
 from properties.framework import snippets
 from properties.framework.growth import Growth, growth
-from properties.framework.results import TOO_LARGE
+from properties.framework.results import TOO_LARGE, UNCOUNTED
 from properties.report.formats import as_html, row
 from reference import Objective, PTam, Resetting, StrongBudget, analyze, optimal
 
@@ -124,3 +125,35 @@ def test_each_family_is_drawn_and_rebuilt_from_its_source(word):
     names = {}
     exec("from sympy import Rational\nfrom reference import *", names)
     assert eval(snippets.source(f), names).mean == f.mean
+
+
+def test_a_stop_that_the_claim_catches_is_still_a_stop():
+    def body(n):
+        total = 0
+        with suppress(BaseException):
+            for _ in product((0, 1), repeat=n):
+                total += 1
+        return equal(total, 2**n)
+
+    result = verify(claim("c", n=strategies.sizes(), tries=20)(body))
+    assert (result.verdict, TOO_LARGE in result.skipped) == ("holds", True)
+
+
+def test_work_inside_a_library_ends_growth():
+    result = verify(
+        claim("c", n=strategies.sizes(1, 27))(
+            lambda n: equal(
+                sum(map(sum, product((0, 1), repeat=min(n, 21)))),
+                min(n, 21) * 2 ** (min(n, 21) - 1),
+            )
+        )
+    )
+    assert (result.verdict, UNCOUNTED in result.skipped) == ("holds", True)
+
+
+def test_a_deep_recursion_is_too_large():
+    def depth(n):
+        return n and 1 + depth(n - 1)
+
+    result = verify(claim("c", n=strategies.sizes())(lambda n: equal(depth(n * n), n * n)))
+    assert (result.verdict, TOO_LARGE in result.skipped) == ("holds", True)

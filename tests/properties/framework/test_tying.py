@@ -218,3 +218,14 @@ def test_no_built_in_proof_gives_a_tighter_bound(name, monkeypatch):
 
     (proof,) = prove_claim(dataclasses.replace(found, body=body), None).results
     assert proof.status == "unknown"
+
+
+def test_terms_that_double_at_each_line_are_given_up():
+    def body(p):
+        x = p
+        for _ in range(60):
+            x = abs(x - p / 2)
+        return at_most(x, 1)
+
+    result = run(body, p=P)
+    assert (result.verdict, result.not_proved) == ("holds", "its terms grow too large")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+import z3
 
 HEAD = """
 import pytest, unittest
@@ -214,3 +215,43 @@ for k in 5, 9:
     write(tmp_path, {"mine.py": text})
     late = ["dict-5 inconclusive", "dict-9 holds", "example holds", "filter-5 inconclusive"]
     assert both(tmp_path, "mine.py") == [*late, "filter-9 holds"]
+
+
+def test_a_table_that_a_stop_left_half_filled_refutes_nothing(tmp_path):
+    source = """
+from itertools import product
+from properties import equal, strategies
+T = {}
+@claim("c", n=strategies.sizes())
+def c(n):
+    if n not in T:
+        T[n] = []
+        for z in product((0, 1), repeat=n):
+            T[n].append(1)
+    return equal(len(T[n]), 2**n)
+"""
+    write(tmp_path, {"a.py": source})
+    (found,) = json.loads(run(tmp_path, "-m", "properties", "verify", "a.py", "--json").stdout)[
+        "claims"
+    ]
+    assert found["verdict"] == "holds" or "half filled" in found["reason"]
+
+
+def test_each_step_is_written_for_another_solver(tmp_path):
+    source = """
+from properties import strategies
+@claim("bernoulli", p=strategies.probabilities(), k=strategies.sizes())
+def c(p, k): return at_most(1 - k * p, (1 - p) ** k)
+"""
+    write(tmp_path, {"a.py": source})
+    run(tmp_path, "-m", "properties", "verify", "a.py", "theorem-16-learnable", "--smtlib", "steps")
+    index = json.loads((tmp_path / "steps/index.json").read_text())
+    files = [step["file"] for proof in index for step in proof["steps"] if step["rule"] == "solver"]
+    assert sorted(files) == sorted(path.name for path in tmp_path.glob("steps/*.smt2"))
+    assert [{"solver", "induction"} <= {step["rule"] for step in x["steps"]} for x in index] == [
+        True
+    ] * 2
+    for name in files:
+        solver = z3.Solver()
+        solver.from_file(str(tmp_path / "steps" / name))
+        assert solver.check() == z3.unsat
