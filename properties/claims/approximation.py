@@ -287,8 +287,8 @@ def _printed_cut(f: Objective, p: Rational, eps: Rational) -> int:
 
 @claim("lemma-30", where="Lemma 30", f=F, p=UP_TO_NINE_TENTHS, eps=UNIT, proof=proofs.lemma_30)
 def lemma_30(f: Objective, p: Rational, eps: Rational) -> Check:
-    """With k = 1 - 2 ln((1 - p) eps) / ln(2 - p), rounded up, the cut loses at most e^(n eps) - 1.
-    The search, unlike the proof, stops at p = 9/10.
+    """For eps up to 1, with k = 1 - 2 ln((1 - p) eps) / ln(2 - p) rounded up, the cut loses at
+    most e^(n eps) - 1. The search, unlike the proof, stops at p = 9/10.
     """
     require(eps > 0)
     return at_most(_cut_loss(f, p, _printed_cut(f, p, eps)), exp(f.n * eps) - 1)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ from exact.cube import BitDistribution, Point, dimension
 from properties import Check, Scope, at_most, equal, grid, require, strategies, true
 from properties.claims.common import Q, binomial_at_most, claim
 from properties.claims.proofs import robust as proofs
-from properties.claims.theories.cube import AnyClass, ClassAndLearner
+from properties.claims.theories.cube import AnyClass, ClassAndLearner, numbered
 from properties.framework.models import defined_as
 from reference import (
     Distribution,
@@ -149,12 +149,6 @@ def robust_risks_incomparable() -> Iterator[Check]:
     yield true(RC(zero, bit, origin, 1) < RE(zero, bit, origin, 1), "RE")
 
 
-@lru_cache(maxsize=512)
-def _table(n: int, number: int) -> Array:
-    """Bit j of the number is the value at point j."""
-    return np.array([number >> j & 1 for j in range(2**n)], bool).reshape((2,) * n)
-
-
 def _every_class(n: int, sizes: Iterable[int]) -> Iterator[dict[str, Any]]:
     for size in sizes:
         yield from (
@@ -182,7 +176,7 @@ def _classes_and_learners(draw: st.DrawFn) -> ClassAndLearner:
 
 
 def _members(case: ClassAndLearner) -> list[Array]:
-    return [_table(case.n, number) for number in case.members]
+    return [numbered(case.n, number) for number in case.members]
 
 
 @defined_as(lambda case: case.trivial)
@@ -203,9 +197,9 @@ def _failures(case: ClassAndLearner, rho: int) -> Iterator[Any]:
     found: Any = witness(_members(case), case.n)
     for c in found.first, found.second:
         guesses = set(case.guesses[int(c[found.point])])
-        yield Q(sum(RE(_table(case.n, h), c, found.distribution, rho) == 1 for h in guesses)) / len(
-            guesses
-        )
+        yield Q(
+            sum(RE(numbered(case.n, h), c, found.distribution, rho) == 1 for h in guesses)
+        ) / len(guesses)
 
 
 @claim(
@@ -241,7 +235,7 @@ def triviality_witness(case: tuple[int, tuple[int, ...]], rho: int) -> Iterator[
     class is trivial. Then `learn_trivial` has RE = 0.
     """
     n, numbers = case
-    members, distinct = [_table(n, number) for number in numbers], set(numbers)
+    members, distinct = [numbered(n, number) for number in numbers], set(numbers)
     found = witness(members, n)
     is_opposite = len(distinct) == 2 and sum(distinct) == 2**2**n - 1
     yield true((found is None) == (len(distinct) == 1 or is_opposite), "trivial")

@@ -15,7 +15,7 @@ from properties.framework.cases import Case
 from properties.framework.checks import Check, as_side
 from properties.framework.kernel.analysis import EXP, LOG
 from properties.framework.kernel.rules import Constant, Function
-from properties.framework.kernel.terms import NUMERIC, Symbol, Term
+from properties.framework.kernel.terms import NAT, NUMERIC, REAL, Symbol, Term
 from properties.framework.symbolic import exact_side, exp, log
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -134,4 +134,9 @@ class Model:
 
 
 def _typed(value: object, sort: str) -> object:
-    return as_side(value) if sort in NUMERIC else value
+    if sort not in NUMERIC:
+        return value
+    number = as_side(value)
+    if sort != REAL and (number != number.floor() or (sort == NAT and number < 0)):
+        raise wrong("each value in a model", f"of its sort, {sort}", value)
+    return number

@@ -13,6 +13,7 @@ from exact import Meter, Unaffordable, metered, rational, read, setting, wrong
 from properties.framework.cases import Case
 from properties.framework.checks import every_result, unused_statements
 from properties.framework.declared import Claim
+from properties.framework.kernel.analysis import ASSUMPTIONS
 from properties.framework.kernel.rules import (
     Context,
     Inference,
@@ -188,6 +189,8 @@ def _result(statement: OwnStatement, theorem: Theorem, tied: int) -> ProofResult
     premises += [text for text, _, _ in statement.context.premises]
     checks = [f"{c.left} {c.relation} {c.right}" for _, found in statement.branches for c in found]
     assumptions = sorted({step.name for step in numbers if step.rule == "assumption"})
+    if not set(assumptions) <= set(ASSUMPTIONS):
+        raise Untied("it makes an assumption of its own")
     return ProofResult(
         OWN, list(dict.fromkeys(checks)), False, "proved", "", premises, assumptions, steps, tied
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -90,6 +91,15 @@ def by_cases(function: Callable[[], Like]) -> Term:
     return numeric(value)
 
 
+def _whole(body: Callable[[], Like]) -> Term:
+    """A definition outlives the branch on which it is made, so it must not lean on that."""
+    with setting(_path, None):
+        return by_cases(body)
+
+
+hooks.update(whole=_whole)
+
+
 def mean(law: Term, sort: str, function: Callable[[Term], Like]) -> Term:
     outcome = Symbol("d", sort)
     return bind("mean", law, outcome, by_cases(lambda: function(outcome())))
@@ -141,7 +151,7 @@ def written(x: Term) -> str:
                 [*[str(f)] * (f != 1 or not js), *(parts[j] for j in js)] for f, js in x.head
             )
             total = " + ".join("*".join(factors) for factors in products) or "0"
-            return total.replace("+ -", "- ").replace("- 1*", "- ").replace("-1*", "-")
+            return re.sub(r"^-1\*", "-", total).replace("+ -", "- ").replace("- 1*", "- ")
         case "inverse":
             return f"({parts[0]})^-1"
         case "mean" | "max":

@@ -204,10 +204,12 @@ class OwnStatement:
         tested = {_sides(check.use(), None) for check in self.claim.checks(dict(case))}
         numbers: Meanings = {constant: case[name] for name, constant in self.constants.items()}
         models = [Model(numbers)]
+        samples: Mapping[str, Iterable[object]] = {}
         for name, stand_in in self.stand_ins.items():
             named = stand_in.models(case[name], case)
             models = [Model(numbers | {stand_in.symbols[x]: m[x] for x in m}) for m in named]
-            self._try_premises(models[0], stand_in.samples(case[name], case), case)
+            samples = stand_in.samples(case[name], case)
+        self._try_premises(models[0], samples, case)
         for model in models:
             for when, checks in self.branches:
                 if tested and model(when):
@@ -223,7 +225,11 @@ class OwnStatement:
             for sort, values in samples.items()
         }
         for text, variables, statement in self.context.premises:
-            choices = list(islice(product(*(domains[x.sort] for x in variables)), _SAMPLES**3))
+            choices = list(
+                islice(product(*(domains.get(x.sort, ()) for x in variables)), _SAMPLES**3)
+            )
+            if not choices:
+                raise Untied(f"there is nothing on which to try the premise: {text}")
             for values in choices[:: 1 + len(choices) // _SAMPLES]:
                 if not model(statement, dict(zip(variables, values, strict=True))):
                     raise Untied(f"the case {brief(case)} does not meet the premise: {text}")

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from exact import spend
+from exact.arithmetic import Array
 from properties import implies
 from properties.claims.theories.sequences import LAW
 from properties.framework.cases import Case
@@ -14,9 +18,15 @@ from properties.framework.kernel.rules import Function, premise
 from properties.framework.kernel.terms import BOOL, INT, NAT, Term, every, if_else, numeric
 from properties.framework.models import StandIn
 from properties.framework.symbolic import mean
-from reference import Distribution
+from reference import Distribution, learn_trivial
 
 CONCEPT = "concept"  # in a model, a number whose bit j is the value at point j
+
+
+@lru_cache(maxsize=512)
+def numbered(n: int, number: int) -> Array:
+    """The concept whose value at point j is bit j of the number."""
+    return np.array([number >> j & 1 for j in range(2**n)], bool).reshape((2,) * n)
 
 
 class ClassAndLearner(NamedTuple):
@@ -126,6 +136,11 @@ class AnyClass(StandIn):
         pairs = [(a, b) for a, b in combinations(members, 2) if a ^ b != 2 ** len(points) - 1]
         first, second = pairs[0] if pairs else (members[0], members[0])
 
+        learned, tables = members[-1], [numbered(given.n, c) for c in members]
+        if not pairs:
+            found = learn_trivial(tables, ((0,) * given.n, members[-1] & 1))
+            learned = next(c for c, table in zip(members, tables, strict=True) if table is found)
+
         def apart(h: int, c: int, x: int) -> list[int]:
             spend(len(points))
             return [z for z in points if (h ^ c) >> z & 1 and (x ^ z).bit_count() <= case["rho"]]
@@ -140,7 +155,7 @@ class AnyClass(StandIn):
             "first": first,
             "second": second,
             "target": members[-1],
-            "learned": members[-1],
+            "learned": learned,
             "seen": 0,
             "same": next(x for x in points if not (first ^ second) >> x & 1),
             "differs": next((x for x in points if (first ^ second) >> x & 1), 0),

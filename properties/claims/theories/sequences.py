@@ -14,7 +14,7 @@ from exact import Outcome, Prefix
 from properties.claims.common import prefixes, ratio, step_laws
 from properties.framework.cases import Case
 from properties.framework.kernel.rules import Function, Lemma, averaged, lemma, premise
-from properties.framework.kernel.terms import NAT, REAL, Like, Symbol, Term, every, if_else, term
+from properties.framework.kernel.terms import NAT, REAL, Like, Symbol, Term, every, if_else
 from properties.framework.models import StandIn
 from properties.framework.symbolic import mean
 from reference import Distribution, Variation, variation
@@ -96,11 +96,7 @@ class AnyObjective(StandIn):
         return (2 * value - self.low - self.high) / (self.high - self.low)
 
     def under(self, attack: Variation) -> Attacked:
-        key = (
-            type(attack),
-            term(attack.p).key,
-            term(0 if attack.rounds is None else attack.rounds).key,
-        )
+        key = type(attack), *(x.key if isinstance(x, Term) else x for x in vars(attack).values())
         if key not in self._attacked:
             self._attacked[key] = Attacked(self, attack)
         return self._attacked[key]
@@ -152,12 +148,11 @@ class Attacked:
 
     def __init__(self, f: AnyObjective, attack: Variation) -> None:
         self.f, self.attack = f, attack
-        self.weight = Function(
-            f"step law of {type(attack).__name__}", self._weight, z=PREFIX, d=BLOCK, m=NAT
-        )
-        self.mean = f.mean_of("attacked mean", f.value, self.weight)
+        name = ("cut " if isinstance(attack.rounds, Term) else "") + type(attack).__name__
+        self.weight = Function(f"step ratio of {name}", self._weight, z=PREFIX, d=BLOCK, m=NAT)
+        self.mean = f.mean_of(f"mean under {name}", f.value, self.weight)
         self.growth = Function(
-            "likelihood ratio",
+            f"likelihood ratio of {name}",
             lambda z: 1,
             lambda z, m, previous: self.weight(z, f.next(z), m) * previous(f.onward(z)),
             z=PREFIX,

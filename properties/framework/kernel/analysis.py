@@ -33,20 +33,28 @@ BELOW = Function(
 )
 
 
+ASSUMPTIONS = TANGENT, SUM, INVERSE, HOEFFDING = (
+    "1 + x <= exp(x)",
+    "exp(x + y) = exp(x) exp(y), and exp(0) = 1",
+    "exp(log(y)) = y",
+    "Hoeffding's inequality",
+)
+
+
 def exp_above_tangent(x: Like) -> Theorem:
     """1 + x <= exp(x)."""
-    return assumption("1 + x <= exp(x)", 1 + term(x) <= EXP(x))
+    return assumption(TANGENT, 1 + term(x) <= EXP(x))
 
 
 def exp_of_sum(x: Like, y: Like) -> Theorem:
     """exp(x + y) = exp(x) exp(y), and exp(0) = 1."""
     statement = (EXP(term(x) + y) == EXP(x) * EXP(y)) & (EXP(0) == 1)
-    return assumption("exp(x + y) = exp(x) exp(y), and exp(0) = 1", statement)
+    return assumption(SUM, statement)
 
 
 def exp_of_log(y: Like) -> Theorem:
     """exp(log(y)) = y, for y > 0."""
-    return assumption("exp(log(y)) = y", implies(term(y) > 0, EXP(LOG(y)) == y))
+    return assumption(INVERSE, implies(term(y) > 0, EXP(LOG(y)) == y))
 
 
 def hoeffding(s: Like, j: Like, n: Like, q: Like) -> Theorem:
@@ -56,6 +64,4 @@ def hoeffding(s: Like, j: Like, n: Like, q: Like) -> Theorem:
     tails = implies(j - 1 <= n * (s - q), below <= bound) & implies(
         j >= n * (s + q), 1 - below <= bound
     )
-    return assumption(
-        "Hoeffding's inequality", implies(every(s >= 0, s <= 1, q >= 0, n >= 0), tails)
-    )
+    return assumption(HOEFFDING, implies(every(s >= 0, s <= 1, q >= 0, n >= 0), tails))

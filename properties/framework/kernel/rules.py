@@ -27,9 +27,9 @@ from properties.framework.kernel.terms import (
     every,
     fits,
     formula,
+    hooks,
     implies,
     monomials,
-    numeric,
     substitute,
     subterms,
     term,
@@ -254,9 +254,10 @@ class Function(Symbol):
         self.is_recursive, self.variables = step is not None, [*others, *[m] * (step is not None)]
         super().__init__(name, sort, [variable.sort for variable in self.variables])
         values = [variable() for variable in others]
-        self.body = self.step = numeric(body(*values))
+        self.body: Term = hooks["whole"](lambda: body(*values))
+        self.step = self.body
         if step:
-            self.step = numeric(step(*values, m(), lambda *arguments: self(*arguments, m())))
+            self.step = hooks["whole"](lambda: step(*values, m(), lambda *xs: self(*xs, m())))
         uses_itself = [x for x in _every_subterm([self.body, self.step]) if x.head is self]
         if any(x.parts[-1].key != m().key or not step for x in uses_itself):
             raise ValueError(f"the definition of {name} must use it only one step down")

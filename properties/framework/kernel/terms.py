@@ -172,7 +172,7 @@ class Term:
 
 # What terms need of the files that build on this one: powers, Python's `if`, printing, and a
 # note of each quotient, which may later cancel.
-hooks: dict[str, Callable[..., Any]] = {"made": lambda x: None}
+hooks: dict[str, Callable[..., Any]] = {"made": lambda x: None, "whole": lambda f: numeric(f())}
 
 TRUE = Term("and", (), BOOL)
 FALSE = Term("not", (TRUE,), BOOL)

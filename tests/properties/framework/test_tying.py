@@ -22,11 +22,12 @@ from properties import (
     true,
     verify,
 )
+from properties.claims.common import step_ratios
 from properties.claims.theories.sequences import AnyObjective
 from properties.framework import loading
-from properties.framework.kernel.rules import premise
+from properties.framework.kernel.rules import assumption, premise
 from properties.framework.proving import about, prove_claim
-from reference import PTam, variation
+from reference import PRes, PTam, variation
 
 P, K = strategies.probabilities(), strategies.sizes()
 RARE = sympy.Rational(1009, 9973)
@@ -229,3 +230,28 @@ def test_terms_that_double_at_each_line_are_given_up():
 
     result = run(body, p=P)
     assert (result.verdict, result.not_proved) == ("holds", "its terms grow too large")
+
+
+@pytest.mark.parametrize(
+    "rule", [lambda k: premise("mine", lambda: k < 0)(), lambda k: assumption("mine", k < 0)]
+)
+def test_a_claim_cannot_assume_what_it_likes(rule):
+    result = run(lambda k: at_most(k, 10**9), k=K, proof=rule)
+    assert (result.verdict, result.evidence) == ("inconclusive", ["searched"])
+
+
+def test_a_rule_that_branches_is_defined_on_both_branches():
+    class Nearly(PRes):
+        @staticmethod
+        def rejection(p, a, b):
+            return PRes.rejection(p, a, b) if (1 - p) * 10**9 >= 1 else 0 * b
+
+    @about(f=lambda numbers: AnyObjective())
+    def proof(f, p):
+        return [f.under(kind(p)).weight.unfold(*f.step) for kind in (PRes, Nearly)]
+
+    def body(f, p):
+        return map(equal, step_ratios(f, PRes(p)), step_ratios(f, Nearly(p)))
+
+    f = strategies.objectives(max_blocks=2, bounds=(-1, 1))
+    assert "does not follow" in run(body, f=f, p=P, proof=proof).reason
