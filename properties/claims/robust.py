@@ -172,34 +172,37 @@ def _classes_and_learners(draw: st.DrawFn) -> ClassAndLearner:
     guesses = st.lists(
         st.sampled_from(members) | st.integers(0, 2**2**n - 1), min_size=1, max_size=3
     ).map(tuple)
-    return ClassAndLearner(n, members, (draw(guesses), draw(guesses)))
+    return n, members, (draw(guesses), draw(guesses))
 
 
 def _members(case: ClassAndLearner) -> list[Array]:
-    return [numbered(case.n, number) for number in case.members]
+    n, members, _ = case
+    return [numbered(n, number) for number in members]
 
 
 @defined_as(lambda case: case.trivial)
 def _is_trivial(case: ClassAndLearner) -> bool:
-    return is_trivial(_members(case), case.n)
+    return is_trivial(_members(case), case[0])
 
 
 @defined_as(AnyClass.learned_risks)
 def _learned_risks(case: ClassAndLearner, rho: int) -> Iterator[Any]:
-    members, uniform = _members(case), ProductBits(["1/2"] * case.n)
-    for c, x in product(members, cube(case.n)[:8]):
+    n, members = case[0], _members(case)
+    uniform = ProductBits(["1/2"] * n)
+    for c, x in product(members, cube(n)[:8]):
         yield RE(learn_trivial(members, (x, c[x])), c, uniform, rho)
 
 
 @defined_as(AnyClass.failures)
 def _failures(case: ClassAndLearner, rho: int) -> Iterator[Any]:
     """The learner's chance of RE = 1 on each of the witness's concepts."""
-    found: Any = witness(_members(case), case.n)
+    n, _, by_label = case
+    found: Any = witness(_members(case), n)
     for c in found.first, found.second:
-        guesses = set(case.guesses[int(c[found.point])])
-        yield Q(
-            sum(RE(numbered(case.n, h), c, found.distribution, rho) == 1 for h in guesses)
-        ) / len(guesses)
+        guesses = set(by_label[int(c[found.point])])
+        yield Q(sum(RE(numbered(n, h), c, found.distribution, rho) == 1 for h in guesses)) / len(
+            guesses
+        )
 
 
 @claim(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -29,12 +29,8 @@ def numbered(n: int, number: int) -> Array:
     return np.array([number >> j & 1 for j in range(2**n)], bool).reshape((2,) * n)
 
 
-class ClassAndLearner(NamedTuple):
-    """Given examples that are all labelled y, the learner says one of `guesses[y]` at random."""
-
-    n: int
-    members: tuple[int, ...]
-    guesses: tuple[tuple[int, ...], tuple[int, ...]]
+# n, the members, and guesses: on examples labelled y, the learner says a random one of guesses[y].
+ClassAndLearner = tuple[int, tuple[int, ...], tuple[tuple[int, ...], ...]]
 
 
 class AnyClass(StandIn):
@@ -132,13 +128,14 @@ class AnyClass(StandIn):
         ]
 
     def models(self, given: Any, case: Case) -> Iterator[dict[str, object]]:
-        points, members = range(2**given.n), list(dict.fromkeys(given.members))
+        n, listed, guesses = given
+        points, members = range(2**n), list(dict.fromkeys(listed))
         pairs = [(a, b) for a, b in combinations(members, 2) if a ^ b != 2 ** len(points) - 1]
         first, second = pairs[0] if pairs else (members[0], members[0])
 
-        learned, tables = members[-1], [numbered(given.n, c) for c in members]
+        learned, tables = members[-1], [numbered(n, c) for c in members]
         if not pairs:
-            found = learn_trivial(tables, ((0,) * given.n, members[-1] & 1))
+            found = learn_trivial(tables, ((0,) * n, members[-1] & 1))
             learned = next(c for c, table in zip(members, tables, strict=True) if table is found)
 
         def apart(h: int, c: int, x: int) -> list[int]:
@@ -160,8 +157,8 @@ class AnyClass(StandIn):
             "same": next(x for x in points if not (first ^ second) >> x & 1),
             "differs": next((x for x in points if (first ^ second) >> x & 1), 0),
             "D": Distribution.uniform(points),
-            "learner": lambda x, y: Distribution.uniform(set(given.guesses[y])),
+            "learner": lambda x, y: Distribution.uniform(set(guesses[y])),
         }
 
     def samples(self, given: Any, case: Case) -> Mapping[str, Iterable[object]]:
-        return {CONCEPT: given.members, INT: range(2**given.n)}
+        return {CONCEPT: given[1], INT: range(2 ** given[0])}

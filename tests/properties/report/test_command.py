@@ -117,7 +117,7 @@ def test_each_file_gets_its_own_neighbours(tmp_path, targets):
 
 def test_another_files_constants_do_not_change_a_verdict(tmp_path):
     mine = (
-        "@claim('c', x=st.integers(0, 10**6), tries=900)\ndef c(x): return true(x != int('23763'))"
+        "@claim('c', x=st.integers(0, 10**6), tries=900)\ndef c(x): return true(str(x) != '23763')"
     )
     write(tmp_path, {"a.py": "K = 23763\nclaim('k')(lambda: true(K))", "b.py": mine})
     assert both(tmp_path, "a.py", "b.py") == ["c holds", "k holds"]
