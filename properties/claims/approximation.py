@@ -87,6 +87,12 @@ def lemma_24_sharp(weights: list[int], eps: Rational) -> Check:
     return at_most(tail(weights, -(-Estimates(eps).runs // 5), eps), eps)
 
 
+def _moved(kind: type[Variation], p: Any, a: Any, b: Any, error_a: Any, error_b: Any) -> Any:
+    """How far the rule moves when its answers have these errors, and are clamped."""
+    estimated = kind.rejection(p, clamp(a + error_a), clamp(b + error_b))
+    return abs(kind.rejection(p, a, b) - estimated)
+
+
 ANSWERS: dict[str, Any] = {
     "p": P,
     "eps": P,
@@ -104,8 +110,7 @@ def lemma_25(
     p: Rational, eps: Rational, a: Rational, b: Rational, off_a: Rational, off_b: Rational
 ) -> Check:
     """Answers within eps move p-Res's rejection probability by at most 3 eps."""
-    estimated = PRes.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
-    return at_most(abs(PRes.rejection(p, a, b) - estimated), 3 * eps)
+    return at_most(_moved(PRes, p, a, b, off_a * eps, off_b * eps), 3 * eps)
 
 
 @claim(
@@ -118,8 +123,7 @@ def lemma_25_sharp(
     p: Rational, eps: Rational, a: Rational, b: Rational, off_a: Rational, off_b: Rational
 ) -> Check:
     """Answers within eps move p-Res's rule by at most (1 + p) eps / (2 + p eps)."""
-    estimated = PRes.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
-    return at_most(abs(PRes.rejection(p, a, b) - estimated), (1 + p) * eps / (2 + p * eps))
+    return at_most(_moved(PRes, p, a, b, off_a * eps, off_b * eps), (1 + p) * eps / (2 + p * eps))
 
 
 @claim(
@@ -132,8 +136,7 @@ def lemma_31(
     p: Rational, eps: Rational, a: Rational, b: Rational, off_a: Rational, off_b: Rational
 ) -> Check:
     """Answers within eps move p-Tam's rejection probability by at most 3 eps."""
-    estimated = PTam.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
-    return at_most(abs(PTam.rejection(p, a, b) - estimated), 3 * eps)
+    return at_most(_moved(PTam, p, a, b, off_a * eps, off_b * eps), 3 * eps)
 
 
 @claim(
@@ -146,8 +149,9 @@ def lemma_31_sharp(
     p: Rational, eps: Rational, a: Rational, b: Rational, off_a: Rational, off_b: Rational
 ) -> Check:
     """Answers within eps move p-Tam's rule by at most (2 - p) eps / (2 + (1 - p) eps)."""
-    estimated = PTam.rejection(p, clamp(a + off_a * eps), clamp(b + off_b * eps))
-    return at_most(abs(PTam.rejection(p, a, b) - estimated), (2 - p) * eps / (2 + (1 - p) * eps))
+    return at_most(
+        _moved(PTam, p, a, b, off_a * eps, off_b * eps), (2 - p) * eps / (2 + (1 - p) * eps)
+    )
 
 
 Rules = tuple[Distribution, Sequence[Any], Sequence[Any]]  # D, and two acceptance functions
