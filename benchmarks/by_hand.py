@@ -113,6 +113,92 @@ def conjunction_risk(bits, length):
     return Fraction(int(bdd.count(near, len(names))), 4**length)
 
 
+def _manager(n):
+    bdd = cudd.BDD()
+    bdd.configure(reordering=False)
+    bdd.declare(*(f"x{j}" for j in range(n)))
+    return bdd, [bdd.var(f"x{j}") for j in range(n)]
+
+
+def _at_least(bdd, bits, weights, threshold):
+    lows = [sum(w for w in weights[j:] if w < 0) for j in range(len(weights) + 1)]
+    highs = [sum(w for w in weights[j:] if w > 0) for j in range(len(weights) + 1)]
+    known = {}
+
+    def rest(j, lack):
+        if not lows[j] < lack <= highs[j]:
+            return bdd.true if lack <= lows[j] else bdd.false
+        if (j, lack) not in known:
+            known[j, lack] = bdd.ite(bits[j], rest(j + 1, lack - weights[j]), rest(j + 1, lack))
+        return known[j, lack]
+
+    found = rest(0, threshold)
+    known.clear()
+    return found
+
+
+def _ball(bdd, bits, region, radius):
+    known = {}
+
+    def near(u, r):
+        if not r or u.var is None:
+            return u
+        if (key := (int(u), r)) not in known:
+            low, high = (~u.low, ~u.high) if u.negated else (u.low, u.high)
+            if_0, if_1 = near(low, r) | near(high, r - 1), near(high, r) | near(low, r - 1)
+            known[key] = bdd.ite(bits[u.level], if_1, if_0)
+        return known[key]
+
+    found = near(region, radius)
+    known.clear()
+    return found
+
+
+def _share(region, n):
+    """CUDD's own count is a float."""
+    known = {}
+
+    def count(u):
+        if (key := int(u)) not in known:
+            plain = 1 << n if u.var is None else (count(u.low) + count(u.high)) // 2
+            known[key] = (1 << n) - plain if u.negated else plain
+        return known[key]
+
+    return Fraction(count(region), 2**n)
+
+
+def two_thresholds(n):
+    bdd, bits = _manager(n)
+    h, c = (_at_least(bdd, bits, [1] * n, n // 2 + more) for more in (1, 11))
+    return _share(_ball(bdd, bits, bdd.apply("xor", h, c), 5), n)
+
+
+def halfspace_risk(weights):
+    bdd, bits = _manager(len(weights))
+    return _share(_ball(bdd, bits, _at_least(bdd, bits, weights, 40), 10), len(weights))
+
+
+def _tree(bdd, bits, tree, node=0):
+    if tree.feature[node] < 0:
+        return bdd.true if tree.value[node, 0].argmax() else bdd.false
+    sides = tree.children_right[node], tree.children_left[node]
+    return bdd.ite(bits[tree.feature[node]], *(_tree(bdd, bits, tree, side) for side in sides))
+
+
+def tree_risk(model):
+    bdd, bits = _manager(64)
+    h = _tree(bdd, bits, model.tree_)
+    return _share(_ball(bdd, bits, h, 1) & _ball(bdd, bits, ~h, 1), 64)
+
+
+def linear_curve(model, X, y):
+    signs = np.where(y == 1, 1, -1)
+    margins = signs * (X @ model.coef_[0] + model.intercept_[0])
+    harms = signs[:, None] * model.coef_ * (2 * X - 1)
+    worst = np.sort(harms, axis=1)[:, :-11:-1].clip(0).cumsum(axis=1)
+    return Fraction(int((worst > margins[:, None]).sum()), 10 * len(y))
+
+
 def _float_rejections(n):
     layers = [np.where(np.arange(n + 1) > n // 2, 1.0, -1.0)]
     for _ in range(n):

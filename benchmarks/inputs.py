@@ -18,6 +18,31 @@ def concepts(n):
     return h, c
 
 
+def digits_tree(depth):
+    from sklearn.datasets import load_digits
+    from sklearn.tree import DecisionTreeClassifier
+
+    images, labels = load_digits(return_X_y=True)
+    return (DecisionTreeClassifier(max_depth=depth, random_state=0).fit(images >= 8, labels % 2),)
+
+
+def wide_digits(copies):
+    """0 against 1, blown up to 28 by 28 bits with a tenth of them flipped."""
+    from sklearn.datasets import load_digits
+    from sklearn.linear_model import LogisticRegression
+
+    images, labels = load_digits(n_class=2, return_X_y=True)
+    lines = np.arange(28) * 8 // 28
+    bits = (images.reshape(-1, 8, 8)[:, lines][:, :, lines] >= 8).reshape(-1, 784)
+    bits, labels = np.tile(bits, (copies, 1)), np.tile(labels, copies)
+    bits = (bits ^ (np.random.default_rng(0).random(bits.shape) < 0.1)).astype(int)
+    return (
+        LogisticRegression(C=0.01).fit(bits[::2], labels[::2]),
+        bits[1::2][: 178 * copies],
+        labels[1::2][: 178 * copies],
+    )
+
+
 def arguments(workload, large):
     match workload:
         case "1" | "4" | "13a":
@@ -30,6 +55,14 @@ def arguments(workload, large):
             return concepts(27 if large else 24)
         case "7":
             return (1000, 160) if large else (64, 16)
+        case "14a":
+            return (641 if large else 201,)  # ten times the nodes
+        case "14b":
+            return (np.random.default_rng(0).integers(-3, 4, 320 if large else 100).tolist(),)
+        case "14c":
+            return digits_tree(12 if large else 8)
+        case "15":
+            return wide_digits(10 if large else 1)
         case "16":
             return (35 if large else 11,)
         case "8":

@@ -1,7 +1,7 @@
 """The workloads through the public interface. Each builds its own objective."""
 
 import inputs
-import sympy  # noqa: F401  (loaded before the clock starts, as every contestant's libraries are)
+import sympy
 
 import reference as r
 
@@ -86,3 +86,25 @@ def game_on_majority(n):
 
 def game_with_budget(n):
     return r.optimal(r.Game(users_budget, start=n // 10), unseen(n)).mean
+
+
+def two_thresholds(n):
+    h, c = r.Halfspace([1] * n, n // 2 + 1), r.Halfspace([1] * n, n // 2 + 11)
+    return r.exact_in_ball_risk(h, c, r.ProductBits(["1/2"] * n), 5)
+
+
+def halfspace_risk(weights):
+    return r.exact_in_ball_risk(
+        r.Halfspace(weights, 40), 0, r.ProductBits(["1/2"] * len(weights)), 10
+    )
+
+
+def tree_risk(model):
+    return r.constant_in_ball_risk(model, model, r.ProductBits(["1/2"] * 64), 1)
+
+
+def linear_curve(model, X, y):
+    distances = r.nearest_errors(model, X, y, 10).distances
+    return sympy.Rational(
+        sum(int((distances <= radius).sum()) for radius in range(1, 11)), 10 * len(y)
+    )

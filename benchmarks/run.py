@@ -26,6 +26,10 @@ WORKLOADS = {
     "9": ("runs_for_a_set", ["ours.paper_runs_for_a_set"]),
     "13a": ("game_on_majority", ["ours.best_majority"]),
     "13b": ("game_with_budget", ["ours.best_budget"]),
+    "14a": ("two_thresholds", ["by_hand"]),
+    "14b": ("halfspace_risk", ["by_hand"]),
+    "14c": ("tree_risk", ["by_hand"]),
+    "15": ("linear_curve", ["by_hand"]),
     "16": ("best_majority", ["by_hand"]),
 }
 

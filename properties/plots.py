@@ -19,9 +19,8 @@ from reference import (
     Tampering,
     WeakBudget,
     analyze,
-    constant_in_ball_risk,
+    distance_to_error,
     earlier_bias,
-    exact_in_ball_risk,
     optimal,
 )
 
@@ -100,19 +99,15 @@ def robust_risk(
     ax: Axes | None = None,
 ) -> Axes:
     """Both robust risks against the radius."""
-    ax, rs = (
-        _axes(ax, "radius", "robust risk"),
-        sorted(whole("each radius", r) for r in listed("radii", radii)),
-    )
+    ax = _axes(ax, "radius", "robust risk")
+    rs = sorted(whole("each radius", r) for r in listed("radii", radii))
+
+    def curve(constant: bool) -> list[object]:
+        law = distance_to_error(h, c, distribution, max(rs, default=0), constant=constant)
+        return [sum(law[distance] for distance in law if distance <= r) for r in rs]
+
     with suppress(NotInTable):  # a truth that is known on the support alone has no such risk
-        exact = [exact_in_ball_risk(h, c, distribution, r) for r in rs]
-        _line(ax, rs, exact, "o-", "exact in the ball")
-    _line(
-        ax,
-        rs,
-        (constant_in_ball_risk(h, c, distribution, r) for r in rs),
-        "s--",
-        "constant in the ball",
-    )
+        _line(ax, rs, curve(constant=False), "o-", "exact in the ball")
+    _line(ax, rs, curve(constant=True), "s--", "constant in the ball")
     ax.locator_params(axis="x", integer=True)
     return ax

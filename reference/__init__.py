@@ -1,21 +1,34 @@
 """The two papers' definitions and constructions, and the sampler."""
 
 from exact import Distribution, Table, TooLarge, limits, progress_bars
-from exact.cube import MonotoneConjunction, ProductBits
+from exact.cube import Bit, DecisionList, Halfspace, MonotoneConjunction, ProductBits
 from exact.graph import Objective, Turn
 from reference.practice.analysis import Legality, Result, analyze, legality, optimal
 from reference.practice.attacks import Attack, Game
+from reference.practice.confidence import Interval
 from reference.practice.data import Example, Examples, examples
 from reference.practice.measurement import Measurement, measure
 from reference.practice.objectives import failure, learned_risk, targeted_loss
 from reference.practice.ready import conjunctions, hidden_point, intervals, thresholds
+from reference.practice.robustness import (
+    NearestErrors,
+    estimate_robust_error,
+    estimate_robust_risk,
+    nearest_errors,
+    robust_error,
+)
 from reference.practice.rollouts import Rollouts
 from reference.practice.sampling import Draws, play, sample
 from reference.practice.survivors import elimination_failure
 from reference.robust.elimination import eliminate
 from reference.robust.lipschitz import conditional, log_lipschitz_constant, marginal
 from reference.robust.reduction import Reduction
-from reference.robust.risks import constant_in_ball_risk, exact_in_ball_risk, perturbation
+from reference.robust.risks import (
+    constant_in_ball_risk,
+    distance_to_error,
+    exact_in_ball_risk,
+    perturbation,
+)
 from reference.robust.triviality import Witness, is_trivial, learn_trivial, witness
 from reference.tampering.adversaries import Resetting, StrongBudget, Tampering, Threat, WeakBudget
 from reference.tampering.biasing import PRes, PTam, Variation, partial_average, variation
@@ -26,6 +39,8 @@ from reference.tampering.problems import Problem
 
 __all__ = [
     "Attack",
+    "Bit",
+    "DecisionList",
     "Distribution",
     "Draws",
     "Estimates",
@@ -33,9 +48,12 @@ __all__ = [
     "Example",
     "Examples",
     "Game",
+    "Halfspace",
+    "Interval",
     "Legality",
     "Measurement",
     "MonotoneConjunction",
+    "NearestErrors",
     "Objective",
     "PRes",
     "PTam",
@@ -58,10 +76,13 @@ __all__ = [
     "conditional",
     "conjunctions",
     "constant_in_ball_risk",
+    "distance_to_error",
     "earlier_bias",
     "efficient",
     "eliminate",
     "elimination_failure",
+    "estimate_robust_error",
+    "estimate_robust_risk",
     "exact_in_ball_risk",
     "examples",
     "failure",
@@ -75,6 +96,7 @@ __all__ = [
     "log_lipschitz_constant",
     "marginal",
     "measure",
+    "nearest_errors",
     "optimal",
     "p_res_bias",
     "p_tam_bias",
@@ -83,6 +105,7 @@ __all__ = [
     "play",
     "progress_bars",
     "risk",
+    "robust_error",
     "sample",
     "targeted_loss",
     "thresholds",

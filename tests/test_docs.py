@@ -1,10 +1,13 @@
 import doctest
+import importlib
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+import reference
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,7 +28,13 @@ def test_the_manuals_examples(page):
 
 
 def test_docstrings():
-    assert run("-m", "pytest", "-q", "--doctest-modules", "exact", "reference").count("passed") == 1
+    """Their examples follow `from reference import *`."""
+    files = [path for package in ("exact", "reference") for path in (ROOT / package).rglob("*.py")]
+    names = (".".join(path.relative_to(ROOT).with_suffix("").parts) for path in files)
+    modules = (importlib.import_module(name.removesuffix(".__init__")) for name in names)
+    results = [doctest.testmod(module, extraglobs=vars(reference)) for module in modules]
+    assert sum(result.failed for result in results) == 0
+    assert sum(result.attempted for result in results) > 10
 
 
 def test_the_map_is_current():

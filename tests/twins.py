@@ -1,5 +1,6 @@
 """Brute-force twins of the fast routines, in Fractions and plain loops."""
 
+import math
 from collections import Counter
 from fractions import Fraction
 from functools import cache
@@ -101,6 +102,13 @@ def robust_risk(h, c, law, radius, constant):
             if sum(a != b for a, b in zip(x, z, strict=True)) <= radius
         )
     )
+
+
+def distance_to_error(h, c, x, constant):
+    errors = (
+        z for z in product((0, 1), repeat=len(x)) if bool(h(z)) != bool(c(x if constant else z))
+    )
+    return min((sum(a != b for a, b in zip(x, z, strict=True)) for z in errors), default=math.inf)
 
 
 class _Unanswered(BaseException):

@@ -1,30 +1,41 @@
 """The Boolean cube: concepts, distributions, and the mass near a region."""
 
-from exact.cube.balls import nearest_point
 from exact.cube.bits import (
     BitDistribution,
     Point,
     ProductBits,
+    as_bits,
     as_point,
     dimension,
     point_numbered,
     pointwise,
+    support_of,
 )
-from exact.cube.concepts import AnyConcept, Concept, MonotoneConjunction, value_at
-from exact.cube.masses import mass_near
+from exact.cube.concepts import Concept, value_at
+from exact.cube.formulas import Bit, DecisionList, Formula, Halfspace, MonotoneConjunction
+from exact.cube.masses import masses_near
+from exact.cube.nearest import Search, nearest_point
+from exact.cube.opaque import AnyConcept
 
 __all__ = [
     "AnyConcept",
+    "Bit",
     "BitDistribution",
     "Concept",
+    "DecisionList",
+    "Formula",
+    "Halfspace",
     "MonotoneConjunction",
     "Point",
     "ProductBits",
+    "Search",
+    "as_bits",
     "as_point",
     "dimension",
-    "mass_near",
+    "masses_near",
     "nearest_point",
     "point_numbered",
     "pointwise",
+    "support_of",
     "value_at",
 ]

@@ -1,126 +1,95 @@
-"""Every way to give a Boolean function of n bits, behind one interface."""
+"""Every way to give a function of n bits, behind one interface."""
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import Any, TypeAlias
 
 import numpy as np
-from attrs import field, frozen
 
 from exact.arithmetic import Array
 from exact.caching import cached
-from exact.cube import packed
-from exact.cube.bits import Point, as_bits, as_point
-from exact.errors import blame, brief, extra, listed, wrong
-from exact.limits import enforce, track
+from exact.cube import fitted, opaque, packed
+from exact.cube.bits import Point, as_bits
+from exact.cube.building import Fitted
+from exact.cube.formulas import (
+    Bit,
+    Constant,
+    Formula,
+    Halfspace,
+    MonotoneConjunction,
+    Opaque,
+    Rows,
+    Threshold,
+    as_formula,
+    joined,
+)
+from exact.cube.opaque import BATCH_BITS, INSTEAD, AnyConcept
+from exact.cube.scores import Linear, Scores
+from exact.limits import TooLarge, enforce, track
 from exact.meter import met, spend
-from exact.numbers import whole
-from exact.purity import without_unseeded_draws
 
-AnyConcept: TypeAlias = Any  # a conjunction, an array, a fitted model or a function of a tuple
-
-BATCH_BITS = 2**22  # a model is asked about this many bits at a time
-_INSTEAD = "use MonotoneConjunctions, or a Distribution with a small support and a small radius"
-
-
-def _variables(given: Iterable[int]) -> frozenset[int]:
-    chosen = listed("variables", given)
-    if any(isinstance(v, bool | np.bool_) for v in chosen):
-        raise wrong("variables", "the numbers of bits, not a mask", chosen)
-    return frozenset(whole("each variable", v) for v in chosen)
-
-
-@frozen(repr=False)
-class MonotoneConjunction:
-    """1 where all the given bits are 1. Bits count from 0."""
-
-    variables: frozenset[int] = field(converter=_variables)
-
-    def __call__(self, x: Iterable[int]) -> bool:
-        return value_at("the conjunction", self, as_point("x", x))
-
-    def __repr__(self) -> str:
-        return f"MonotoneConjunction({brief(sorted(self.variables))})"
+_TIES_CHECKED = 64  # in each batch
 
 
 class Concept:
-    """A conjunction, a Boolean array, a fitted model or a function of a tuple, on n bits."""
+    """A formula, a Boolean array, a fitted model or a function of a tuple, on n bits."""
 
     def __init__(self, name: str, given: AnyConcept, n: int) -> None:
-        self.name, self.given, self.n = name, given, n
-        self.variables: list[int] | None = None
-        self.array: Array | None = None
         met(bits=n)
         spend(15)
-        if isinstance(given, MonotoneConjunction):
-            self.variables = sorted(given.variables)
-            if self.variables and self.variables[-1] >= n:
-                raise wrong(
-                    f"each variable of {name}", f"below the dimension {n}", self.variables[-1]
-                )
-        elif hasattr(given, "predict"):
-            if (width := getattr(given, "n_features_in_", n)) != n:
-                raise wrong(f"{name}'s number of features", f"the dimension {n}", width)
-        elif not callable(given):
-            if isinstance(given, np.ndarray):
-                self._admit_cube(given.ndim)
-            self.array = as_bits(f"the entries of {name}", given)
-            if self.array.shape != (2,) * n:
-                raise wrong(f"{name}'s shape", f"(2,)*{n} for {n} bits", self.array.shape)
+        self.name, self.n, self.written = name, n, as_formula(name, given)
+        self.written.fit_to(name, n)
+        self.given = self.written.given if isinstance(self.written, Opaque) else self.written
+        self.variables = sorted(given.variables) if isinstance(given, MonotoneConjunction) else None
 
     @property
-    def is_black_box(self) -> bool:
-        return self.variables is None and self.array is None
+    def is_array(self) -> bool:
+        return isinstance(self.given, np.ndarray)
 
-    def on(self, points: Array) -> Array:
-        """The value at each row of bits, given as uint8."""
+    @cached
+    def scores(self) -> Scores | None:
+        if isinstance(self.given, Halfspace):
+            return fitted.of_halfspace(self.given, self.n)
+        return fitted.of_model(self.name, self.given, self.n)
+
+    @cached
+    def formula(self) -> Formula | None:
+        """The same with each model read by its structure, if that leaves no opaque part."""
+        if not any(isinstance(step, Opaque) for step in self.written.steps):
+            return self.written
+        try:
+            return self.written.worked_out(_Reading(self))
+        except _Unreadable:
+            return None
+
+    def answers(self, points: Array) -> Array:
+        """What it says of each row of bits, given as uint8. A model's may be any label."""
         if self.variables is not None:
             return np.asarray(points[:, self.variables].all(axis=1))
-        if self.array is not None:
-            return np.asarray(self.array.reshape(-1).take(packed.numbers(points)))
-        if hasattr(self.given, "predict"):
-            X = points.astype(np.int64)
-            if hasattr(self.given, "feature_names_in_"):  # it may pick its columns by name
-                X = extra("pandas", "sklearn").DataFrame(X, columns=self.given.feature_names_in_)
-            return self._answers(
-                without_unseeded_draws(lambda: self.given.predict(X), self.given), len(points)
-            )
-        if not self.n:
-            return self._called(lambda: [()] * len(points), len(points))
-        return self._called(lambda: struct.iter_unpack(f"{self.n}B", points.tobytes()), len(points))
+        batch = max(1, BATCH_BITS // max(1, self.n, len(self.written.steps) // 8))
+        parts = [self._answers(points[j : j + batch]) for j in range(0, len(points), batch)]
+        return np.concatenate(parts) if parts else np.zeros(0, bool)
 
-    def _called(self, points: Callable[[], Iterable[Point]], count: int) -> Array:
-        spend(2 * count)
+    def _answers(self, points: Array) -> Array:
+        if isinstance(self.written, Opaque):
+            if isinstance(self.scores, Linear) and self.scores.slack:
+                for z in points[self.scores.are_tied(points)][:_TIES_CHECKED]:
+                    opaque.answer_at_a_tie(self.name, self.given, z)
+            return opaque.answers(self.name, self.given, points)
+        spend(len(self.written.steps) * len(points) / 300)
+        return self.written.worked_out(Rows(self.name, points))
 
-        def run() -> list[object]:
-            function, answers = self.given, []
-            with blame(self.name, lambda: f"on {brief(x)}"):
-                for x in points():
-                    answers.append(function(x))
-            return answers
-
-        return self._answers(without_unseeded_draws(run, self.given), count)
-
-    def _answers(self, answers: Any, count: int) -> Array:
-        bits = as_bits(f"the values of {self.name}", answers)
-        if bits.size != count:
-            raise wrong(f"the shape of {self.name}'s values", "one bit a point", bits.shape)
-        return bits.reshape(-1)
-
-    def _admit_cube(self, n: int) -> None:
-        enforce("memory", 2 << n, f"The cube of {n} bits", _INSTEAD)
+    def on(self, points: Array) -> Array:
+        """Its answers, which must be bits."""
+        return as_bits(f"the values of {self.name}", self.answers(points))
 
     def admit(self) -> None:
         """Refuse a whole cube that is past the limits."""
-        self._admit_cube(self.n)
-        if self.is_black_box:
-            enforce(
-                "calls", 1 << self.n, f"Running {self.name} on the cube of {self.n} bits", _INSTEAD
-            )
+        opaque.admit_cube(self.n)
+        if self.variables is None and not self.is_array:
+            what = f"Running {self.name} on the cube of {self.n} bits"
+            enforce("calls", 1 << self.n, what, INSTEAD)
 
     def differs_from(self, other: Concept | bool) -> Region:
         return Region(self, other)
@@ -135,21 +104,43 @@ class Concept:
 
     def table(self) -> Array:
         """The value at every point, flat."""
-        if self.array is not None:
-            return self.array.reshape(-1)
+        if self.is_array:
+            return np.asarray(self.given).reshape(-1)
         self.admit()
         size = 1 << self.n
         if self.variables is not None:
             table = np.zeros((2,) * self.n, bool)
             table[tuple(1 if j in self.variables else slice(None) for j in range(self.n))] = True
             return table.reshape(-1)
-        if not hasattr(self.given, "predict"):
-            return self._called(
-                lambda: track(product((0, 1), repeat=self.n), size, "running"), size
-            )
+        spend(size / 4)
         starts = range(0, size, 2**16)
         parts = (packed.points(self.n, start, min(size, start + 2**16)) for start in starts)
-        return np.concatenate([self.on(part) for part in track(parts, len(starts), "predicting")])
+        return np.concatenate([self.on(part) for part in track(parts, len(starts), "running")])
+
+
+class _Unreadable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """Builds a formula again, with its models' structure in their place."""
+
+    concept: Concept
+    bit, constant, joined = Bit, Constant, staticmethod(joined)
+
+    def choice(self, test: Formula, yes: Formula, no: Formula) -> Formula:
+        return test & yes | ~test & no
+
+    def at_least(self, tests: Sequence[Formula], weights: Sequence[int], threshold: int) -> Formula:
+        return Threshold(tests, weights, threshold)
+
+    def opaque(self, given: AnyConcept) -> Formula:
+        whole = self.concept
+        scores = (whole if given is whole.given else Concept(whole.name, given, whole.n)).scores
+        if scores is None or list(scores.classes) not in ([0], [1], [0, 1]):
+            raise _Unreadable
+        return Fitted.of(given, scores)
 
 
 @dataclass(frozen=True)
@@ -166,6 +157,22 @@ class Region:
     @property
     def is_of_conjunctions(self) -> bool:
         return all(concept.variables is not None for concept in self.concepts)
+
+    @cached
+    def formula(self) -> Formula | None:
+        other = self.other.formula if isinstance(self.other, Concept) else Constant(self.other)
+        return (
+            None if self.concept.formula is None or other is None else self.concept.formula ^ other
+        )
+
+    @property
+    def fits_the_cube(self) -> bool:
+        try:
+            for concept in self.concepts:
+                concept.admit()
+        except TooLarge:
+            return False
+        return True
 
     def holds(self, points: Array) -> Array:
         other = self.other.on(points) if isinstance(self.other, Concept) else self.other

@@ -3,14 +3,33 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from exact import extra
+from exact import Number, read, wrong
 from exact.arithmetic import Array
 
 _BINOMIAL_SHARE = 0.8
 _LARGEST_STAKE = 0.9
+
+
+class Interval(NamedTuple):
+    """An estimate, and the ends of its confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+
+
+def chance_of_missing(confidence: Number) -> float:
+    miss = float(1 - read("confidence", confidence))
+    if not 0 < miss < 1:
+        raise wrong("confidence", "between 0 and 1", confidence)
+    return miss
 
 
 def for_mean(values: Array, miss: float) -> tuple[float, float]:
@@ -22,9 +41,15 @@ def for_mean(values: Array, miss: float) -> tuple[float, float]:
     """
     if not np.isin(values, (0, 1)).all():
         return for_weighted_mean(values, np.ones(len(values)), (1 - _BINOMIAL_SHARE) * miss)
-    test = extra("scipy.stats", "sklearn").binomtest(int(values.sum()), len(values))
-    low, high = test.proportion_ci(1 - _BINOMIAL_SHARE * miss)
-    return low, high
+    return for_share(int(values.sum()), len(values), _BINOMIAL_SHARE * miss)
+
+
+def for_share(count: int, size: int, miss: float) -> tuple[float, float]:
+    """Clopper and Pearson's interval. Each end is wrong with probability at most `miss` / 2."""
+    from scipy.stats import binomtest
+
+    low, high = binomtest(count, size).proportion_ci(1 - miss)
+    return float(low), float(high)
 
 
 def for_weighted_mean(values: Array, weights: Array, miss: float) -> tuple[float, float]:

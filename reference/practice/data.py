@@ -130,7 +130,16 @@ class Examples(Distribution):
 
 def examples(X: Any, y: Any) -> Examples:
     """The uniform distribution over the rows of a data set. Repeated rows' masses add."""
-    features, given = matrix("X", X), matrix("y", y)
+    features = matrix("X", X)
+    names = labels_for(features, y)
+    pairs = list(map(Example, instances(features), names))
+    law, row = Distribution.uniform(pairs), {pair: j for j, pair in enumerate(pairs)}
+    return _examples(law, features, _labels(names), np.array([row[pair] for pair in law]))
+
+
+def labels_for(features: Any, y: Any) -> list[object]:
+    """One plain value for each row."""
+    given = matrix("y", y)
     if given.shape[1:] not in ((), (1,)):
         raise wrong("y's shape", "one label for each row", given.shape)
     if features.shape[0] != given.shape[0] or not given.shape[0]:
@@ -142,9 +151,7 @@ def examples(X: Any, y: Any) -> Examples:
             raise ValueError(f"y must have a label in every row; got none in row {j}")
         if isinstance(name, tuple):
             raise wrong(f"the label in row {j}", "one value", name)
-    pairs = list(map(Example, instances(features), names))
-    law, row = Distribution.uniform(pairs), {pair: j for j, pair in enumerate(pairs)}
-    return _examples(law, features, _labels(names), np.array([row[pair] for pair in law]))
+    return names
 
 
 def _labels(names: list[object]) -> Array:

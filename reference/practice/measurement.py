@@ -3,27 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from exact import Number, extra, progress_bars, read, require_type, whole, wrong
+from exact import Number, progress_bars, require_type, whole
 from exact.arithmetic import Array
 from exact.graph import Objective
-from reference.practice.confidence import for_mean, for_weighted_mean
+from reference.practice.confidence import Interval, chance_of_missing, for_mean, for_weighted_mean
 from reference.practice.sampling import Seed, generator, play
 from reference.practice.workers import in_parallel, require_portable, workers
 from reference.tampering.biasing import PTam, Variation
 from reference.tampering.predictions import theorem_6_weight
-
-
-class Interval(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,12 +49,9 @@ def measure(
 
     Each interval holds its true value with at least this confidence, for any f and size.
     """
-    extra("scipy.stats", "sklearn")  # before the work, not after it
     require_type("attack", attack, Variation, "PTam or PRes")
     size, random = whole("size", size, 2), generator(rng)
-    miss = float(1 - read("confidence", confidence))
-    if not 0 < miss < 1:
-        raise wrong("confidence", "between 0 and 1", confidence)
+    miss = chance_of_missing(confidence)
     poisoned = play(attack, f, size, rng=random, n_jobs=n_jobs, progress=progress)
     honest = play(PTam(0), f, size, rng=random, n_jobs=1, progress=progress).sequences
     low, high = map(float, f.bounds)

@@ -1,5 +1,7 @@
-"""The mass near regions of two conjunctions h and c under a product, from the counts of zeros in
-three groups of bits: those that both use, those of h alone, and those of c alone.
+"""Two conjunctions h and c need no diagram, so they may be of any length.
+
+The mass near their regions follows from the counts of zeros in three groups of bits: those that
+both use, those of h alone, and those of c alone.
 """
 
 from __future__ import annotations
@@ -8,9 +10,11 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+import numpy as np
 from flint import fmpq, fmpq_poly, fmpz
 
-from exact.arithmetic import FLINT, admit
+from exact.arithmetic import FLINT, Array, admit
+from exact.cube.scores import FAR
 from exact.meter import spend
 
 
@@ -72,3 +76,25 @@ def near_value(
     else:
         anywhere, where_positive = 1 - shared[0] * a[0], positive * (1 - a[0])
     return where_positive if label else anywhere - where_positive
+
+
+def nearest_to_conjunctions(
+    h: list[int], other: list[int] | bool, points: Array
+) -> tuple[Array, Array]:
+    """For each point, its distance to the nearest at which h differs from the other, and that."""
+    if isinstance(other, bool):
+        options = [_only([], h, points) if other else _only(h, None, points)] * 2
+    else:
+        options = [_only(h, other, points), _only(other, h, points)]
+    costs = [np.where(can, (z != points).sum(axis=1), FAR) for z, can in options]
+    moved = np.where((costs[0] <= costs[1])[:, None], options[0][0], options[1][0])
+    return np.minimum(*costs), moved
+
+
+def _only(true: list[int], false: list[int] | None, points: Array) -> tuple[Array, Array]:
+    """The nearest points where one conjunction holds and another fails, and whether they exist."""
+    moved, own = points.copy(), sorted(set(false or ()) - set(true))
+    moved[:, true] = 1
+    if own:
+        moved[moved[:, own].all(axis=1), own[0]] = 0
+    return moved, np.full(len(points), false is None or bool(own))

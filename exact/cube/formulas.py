@@ -1,0 +1,384 @@
+"""Concepts with structure: bits, the operators & | ^ ~, halfspaces and decision lists."""
+
+from __future__ import annotations
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from typing import Any, NoReturn, Protocol, TypeVar
+
+import numpy as np
+from attrs import field, frozen
+from flint import fmpq
+
+from exact.arithmetic import Array
+from exact.caching import cached
+from exact.cube.bits import as_bits, as_point
+from exact.cube.opaque import AnyConcept, answers, as_opaque, check_width
+from exact.errors import brief, listed, wrong
+from exact.meter import spend
+from exact.numbers import Number, common_denominator, read, show, whole
+
+T = TypeVar("T")
+
+
+class Logic(Protocol[T]):
+    """Where a formula is worked out: on rows of bits, or as a diagram."""
+
+    def bit(self, index: int) -> T: ...
+    def constant(self, value: bool) -> T: ...
+    def opaque(self, given: AnyConcept) -> T: ...
+    def choice(self, test: T, yes: T, no: T) -> T: ...
+    def joined(self, sign: str, parts: Sequence[T]) -> T: ...
+    def at_least(self, tests: Sequence[T], weights: Sequence[int], threshold: int) -> T: ...
+
+
+class Formula(ABC):
+    """A concept that is made of its `parts`. Calling it on a tuple of bits gives its value."""
+
+    __array_ufunc__ = None  # so that `array & formula` is a formula
+
+    @property
+    def parts(self) -> Sequence[Formula]:
+        return ()
+
+    @abstractmethod
+    def value(self, logic: Logic[Any], parts: Sequence[Any]) -> Any:
+        """Its value, from those of its parts."""
+
+    def check_width(self, name: str, n: int) -> None:
+        """Refuse it if it cannot be a concept on n bits. Its parts are checked on their own."""
+        return
+
+    @cached
+    def steps(self) -> list[Formula]:
+        """Each formula in it once, after its parts."""
+        done: dict[int, Formula] = {}
+        stack = [(self, iter(self.parts))]
+        while stack:
+            part = next((x for x in stack[-1][1] if id(x) not in done), None)
+            if part is None:
+                formula, _ = stack.pop()
+                done[id(formula)] = formula
+            else:
+                stack.append((part, iter(part.parts)))
+        return list(done.values())
+
+    def worked_out(self, logic: Logic[T], known: dict[int, T] | None = None) -> T:
+        """`known` has the values of formulas so far, by identity, and gets those of this one."""
+        spend(3 * len(self.steps))
+        values = {} if known is None else known
+        for step in self.steps:
+            if id(step) not in values:
+                values[id(step)] = step.value(logic, [values[id(part)] for part in step.parts])
+        return values[id(self)]
+
+    def fit_to(self, name: str, n: int) -> None:
+        for step in self.steps:
+            step.check_width(name, n)
+
+    def __call__(self, x: Iterable[int]) -> bool:
+        point = as_point("x", x)
+        self.fit_to("the concept", len(point))
+        return bool(self.worked_out(Rows("the concept", np.array([point], np.uint8)))[0])
+
+    def __and__(self, other: AnyConcept) -> Formula:
+        return joined("&", [self, other])
+
+    def __or__(self, other: AnyConcept) -> Formula:
+        return joined("|", [self, other])
+
+    def __xor__(self, other: AnyConcept) -> Formula:
+        return joined("^", [self, other])
+
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+
+    def __invert__(self) -> Formula:
+        return Not(self)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "join concepts with & | ^ and ~: `and`, `or`, `not` and `if` would drop some"
+        )
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "steps"}
+
+
+def as_formula(name: str, given: AnyConcept) -> Formula:
+    if isinstance(given, Formula):
+        return given
+    if isinstance(given, bool):  # most likely from `Bit(0) == 1`, which Python has answered
+        raise wrong(name, "a concept, or 0 or 1 for a constant (for `== 0`, write ~)", given)
+    opaque = as_opaque(name, given)
+    if isinstance(opaque, np.ndarray) and opaque.ndim == 0:
+        return Constant(bool(opaque))
+    return Opaque(opaque)
+
+
+def _index(given: int) -> int:
+    if isinstance(given, bool | np.bool_):
+        raise wrong("variables", "the numbers of bits, not a mask", given)
+    return whole("each variable", given)
+
+
+@frozen(repr=False, slots=False)
+class Bit(Formula):
+    """1 where this bit is 1. Bits count from 0.
+
+    >>> (Bit(0) & ~Bit(1) | Bit(2))((1, 0, 0))
+    True
+    """
+
+    index: int = field(converter=_index)
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        return logic.bit(self.index)
+
+    def check_width(self, name: str, n: int) -> None:
+        if self.index >= n:
+            raise wrong(f"each variable of {name}", f"below the dimension {n}", self.index)
+
+    def __repr__(self) -> str:
+        return f"Bit({self.index})"
+
+
+@frozen(repr=False, slots=False)
+class Constant(Formula):
+    label: bool
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        return logic.constant(self.label)
+
+    def __repr__(self) -> str:
+        return str(int(self.label))
+
+
+@frozen(repr=False, slots=False, eq=False)
+class Opaque(Formula):
+    """An array, a model or a function, as a part of a formula."""
+
+    given: AnyConcept
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        return logic.opaque(self.given)
+
+    def check_width(self, name: str, n: int) -> None:
+        check_width(name, self.given, n)
+
+    def __repr__(self) -> str:
+        return brief(self.given)
+
+
+@frozen(repr=False, slots=False, eq=False)
+class Not(Formula):
+    denied: Formula
+
+    @property
+    def parts(self) -> Sequence[Formula]:
+        return (self.denied,)
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        return logic.joined("^", [parts[0], logic.constant(True)])
+
+    def __repr__(self) -> str:
+        return f"~{self.denied!r}"
+
+
+@frozen(repr=False, slots=False, eq=False)
+class Joined(Formula):
+    sign: str
+    members: tuple[Formula, ...]
+
+    @property
+    def parts(self) -> Sequence[Formula]:
+        return self.members
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        return logic.joined(self.sign, parts or [logic.constant(self.sign == "&")])
+
+    def __repr__(self) -> str:
+        return f"({f' {self.sign} '.join(map(repr, self.members))})"
+
+
+def joined(sign: str, concepts: Iterable[AnyConcept]) -> Formula:
+    members: list[Formula] = []
+    for given in concepts:
+        part = as_formula(f"each side of {sign}", given)
+        members += part.members if isinstance(part, Joined) and part.sign == sign else [part]
+    return Joined(sign, tuple(members))
+
+
+def _variables(given: Iterable[int]) -> frozenset[int]:
+    return frozenset(map(_index, listed("variables", given)))
+
+
+@frozen(repr=False, slots=False)
+class MonotoneConjunction(Formula):
+    """1 where all the given bits are 1. Bits count from 0.
+
+    >>> MonotoneConjunction([0, 2])((1, 0, 1))
+    True
+    """
+
+    variables: frozenset[int] = field(converter=_variables)
+
+    @cached
+    def parts(self) -> Sequence[Formula]:
+        return list(map(Bit, sorted(self.variables)))
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        return logic.joined("&", parts or [logic.constant(True)])
+
+    def fit_to(self, name: str, n: int) -> None:
+        if self.variables:
+            Bit(max(self.variables)).check_width(name, n)
+
+    def __repr__(self) -> str:
+        return f"MonotoneConjunction({brief(sorted(self.variables))})"
+
+
+@frozen(repr=False, slots=False, eq=False)
+class Threshold(Formula):
+    """1 where the whole weights of the tests that hold add up to the threshold or more."""
+
+    tests: Sequence[Formula]
+    weights: Sequence[int]
+    threshold: int
+
+    @staticmethod
+    def of(terms: Iterable[tuple[Formula, int]], threshold: int) -> Threshold:
+        """The heaviest tests come first, which keeps a diagram small."""
+        ranked = sorted((term for term in terms if term[1]), key=lambda term: -abs(term[1]))
+        return Threshold([test for test, _ in ranked], [weight for _, weight in ranked], threshold)
+
+    @property
+    def parts(self) -> Sequence[Formula]:
+        return self.tests
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        return logic.at_least(parts, self.weights, self.threshold)
+
+
+def _weights(given: Iterable[Number] | Mapping[int, Number]) -> tuple[tuple[int, fmpq], ...]:
+    if isinstance(given, str):
+        raise wrong("weights", "a sequence with one for each bit", given)
+    pairs = (
+        given.items()
+        if isinstance(given, Mapping)
+        else enumerate(listed("weights", given, ordered=True))
+    )
+    return tuple(sorted((_index(bit), read("each weight", weight)) for bit, weight in pairs))
+
+
+def _threshold(given: Number) -> fmpq:
+    return read("threshold", given)
+
+
+@frozen(repr=False, slots=False)
+class Halfspace(Formula):
+    """1 where the weighted sum of the bits is at least the threshold.
+
+    The weights are those of bits 0, 1, 2..., or a mapping from bits to weights.
+
+    >>> Halfspace([2, -1, "1/2"], 1)((1, 1, 0))
+    True
+    """
+
+    terms: tuple[tuple[int, fmpq], ...] = field(converter=_weights, alias="weights")
+    threshold: fmpq = field(converter=_threshold)
+
+    @cached
+    def in_integers(self) -> tuple[dict[int, int], int]:
+        """The weights and the threshold, scaled."""
+        unit = common_denominator({weight.q for _, weight in self.terms}, len(self.terms))
+        weights = {bit: int((weight * unit).p) for bit, weight in self.terms}
+        return weights, int((self.threshold * unit).ceil())
+
+    @cached
+    def parts(self) -> Sequence[Formula]:
+        weights, threshold = self.in_integers
+        return [Threshold.of(((Bit(bit), w) for bit, w in weights.items()), threshold)]
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        return parts[0]
+
+    def check_width(self, name: str, n: int) -> None:
+        if self.terms:
+            Bit(self.terms[-1][0]).check_width(name, n)
+
+    def __repr__(self) -> str:
+        weights = {bit: show(weight) for bit, weight in self.terms}
+        return f"Halfspace({brief(weights)}, '{show(self.threshold)}')"
+
+
+def _label(given: AnyConcept) -> Formula:
+    return as_formula("each label", int(given) if isinstance(given, bool) else given)
+
+
+def _rules(given: Iterable[tuple[AnyConcept, AnyConcept]]) -> tuple[tuple[Formula, Formula], ...]:
+    rules = listed("rules", given, ordered=True)
+    for rule in rules:
+        if not isinstance(rule, tuple | list) or len(rule) != 2:
+            raise wrong("each rule", "a pair (test, label)", rule)
+    tests = [as_formula("each test", test) for test, _ in rules]
+    for test in tests:
+        if isinstance(test, Constant):  # (0, 1) could mean Bit(0), or the pair could be reversed
+            raise wrong("each test", "a concept, such as Bit(0), before its label", test)
+    return tuple(zip(tests, (_label(label) for _, label in rules), strict=True))
+
+
+@frozen(repr=False, slots=False, eq=False)
+class DecisionList(Formula):
+    """The label of the first test that holds, or else the default.
+
+    A label is 0, 1 or any concept, so lists nest into trees.
+
+    >>> DecisionList([(Bit(0), 0), (~Bit(1), 1)], 0)((0, 0))
+    True
+    """
+
+    rules: tuple[tuple[Formula, Formula], ...] = field(converter=_rules)
+    default: Formula = field(converter=_label)
+
+    @property
+    def parts(self) -> Sequence[Formula]:
+        return [*(part for rule in self.rules for part in rule), self.default]
+
+    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
+        found = parts[-1]
+        for test, label in reversed(list(zip(parts[:-1:2], parts[1::2], strict=True))):
+            found = logic.choice(test, label, found)
+        return found
+
+    def __repr__(self) -> str:
+        return f"DecisionList({list(self.rules)}, {self.default})"
+
+
+@frozen
+class Rows:
+    """A formula's values on rows of bits, given as uint8."""
+
+    name: str
+    points: Array
+
+    def bit(self, index: int) -> Array:
+        return self.points[:, index].view(bool)
+
+    def constant(self, value: bool) -> Array:
+        return np.full(len(self.points), value)
+
+    def opaque(self, given: AnyConcept) -> Array:
+        return as_bits(f"the values of {self.name}", answers(self.name, given, self.points))
+
+    def choice(self, test: Array, yes: Array, no: Array) -> Array:
+        return np.where(test, yes, no)
+
+    def joined(self, sign: str, parts: Sequence[Array]) -> Array:
+        return reduce({"&": operator.and_, "|": operator.or_, "^": operator.xor}[sign], parts)
+
+    def at_least(self, tests: Sequence[Array], weights: Sequence[int], threshold: int) -> Array:
+        kind = np.int64 if sum(map(abs, weights)) + abs(threshold) < 2**63 else object
+        held = np.array(tests, bool).reshape(len(tests), len(self.points))
+        return np.asarray(np.array(weights, kind) @ held >= threshold)

@@ -1,0 +1,103 @@
+"""Concepts that can only be asked: Boolean arrays, fitted models and functions of a tuple."""
+
+from __future__ import annotations
+
+import struct
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from exact.arithmetic import Array
+from exact.cube import packed
+from exact.cube.bits import as_bits
+from exact.errors import blame, brief, extra, wrong
+from exact.limits import enforce
+from exact.meter import spend
+from exact.purity import NotRepeatable, without_unseeded_draws
+
+AnyConcept: TypeAlias = Any  # a formula, an array, a fitted model or a function of a tuple
+
+BATCH_BITS = 2**22  # a concept is asked about this many bits at a time
+INSTEAD = "write the concept with Bit, Halfspace or DecisionList, or call estimate_robust_risk"
+
+
+def is_model(given: AnyConcept) -> bool:
+    return hasattr(given, "predict")
+
+
+def admit_cube(n: int) -> None:
+    enforce("memory", 2 << n, f"The cube of {n} bits", INSTEAD)
+
+
+def as_opaque(name: str, given: AnyConcept) -> AnyConcept:
+    """A model or a function as it is, and anything else as a Boolean array."""
+    if is_model(given) or callable(given):
+        return given
+    if isinstance(given, np.ndarray):
+        admit_cube(given.ndim)
+    return as_bits(f"the entries of {name}", given)
+
+
+def check_width(name: str, given: AnyConcept, n: int) -> None:
+    if isinstance(given, np.ndarray) and given.shape != (2,) * n:
+        raise wrong(f"{name}'s shape", f"(2,)*{n} for {n} bits", given.shape)
+    if is_model(given) and (width := getattr(given, "n_features_in_", n)) != n:
+        raise wrong(f"{name}'s number of features", f"the dimension {n}", width)
+
+
+def model_input(model: AnyConcept, points: Array) -> Any:
+    X = points.astype(np.int64)
+    if hasattr(model, "feature_names_in_"):  # it may pick its columns by name
+        return extra("pandas", "sklearn").DataFrame(X, columns=model.feature_names_in_)
+    return X
+
+
+def answers(name: str, given: AnyConcept, points: Array) -> Array:
+    """What it says of each row of bits, given as uint8. It may be any label."""
+    if isinstance(given, np.ndarray):
+        return np.asarray(given.reshape(-1).take(packed.numbers(points)))
+    if not is_model(given):
+        return _calls(name, given, points)
+    spend(200 + points.size / 100)
+    found = np.asarray(
+        without_unseeded_draws(lambda: given.predict(model_input(given, points)), given)
+    )
+    if found.size != len(points):
+        raise wrong(f"the shape of {name}'s values", "one value a point", found.shape)
+    return found.reshape(-1)
+
+
+def answer_at_a_tie(name: str, model: AnyConcept, z: Array) -> object:
+    """A matrix product may round one way for a row alone, and another among other rows."""
+    said = {label for count in (1, 9) for label in answers(name, model, np.tile(z, (count, 1)))}
+    if len(said) > 1:
+        raise NotRepeatable(
+            f"{name} must give each point one label; at {brief(tuple(z.tolist()))} its scores tie, "
+            "and the label depends on how many rows are predicted at once. Move its intercept a "
+            "little, or write it as a Halfspace."
+        )
+    return said.pop()
+
+
+def _calls(name: str, function: AnyConcept, points: Array) -> Array:
+    count, n = points.shape
+    spend(2 * count)
+
+    def run() -> list[object]:
+        said = []
+        with blame(name, lambda: f"on {brief(x)}"):
+            for x in struct.iter_unpack(f"{n}B", points.tobytes()) if n else [()] * count:
+                said.append(function(x))
+        return said
+
+    said = without_unseeded_draws(run, function)
+    if set(map(type, said)) <= {bool, np.bool_} or set(map(type, said)) == {int}:
+        return np.array(said)
+    return np.fromiter(map(_unwrapped, said), object, count)
+
+
+def _unwrapped(answer: object) -> object:
+    """A function that wraps a model's `predict` may give its one answer in an array."""
+    while isinstance(answer, list | np.ndarray) and np.size(answer) == 1:
+        answer = np.asarray(answer).item()
+    return answer
