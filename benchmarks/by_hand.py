@@ -199,6 +199,20 @@ def linear_curve(model, X, y):
     return Fraction(int((worst > margins[:, None]).sum()), 10 * len(y))
 
 
+def confirmed_curve(model, X, y):
+    """The same job as ours: each row's perturbation, confirmed by the model."""
+    signs, rows = np.where(y == 1, 1, -1), np.arange(len(y))[:, None]
+    margins = signs * model.decision_function(X)
+    harms = signs[:, None] * model.coef_ * (2 * X - 1)
+    worst = np.argsort(-harms, axis=1)[:, :10]
+    chosen = harms[rows, worst].clip(0)
+    flips = chosen.cumsum(axis=1) - chosen <= margins[:, None]
+    moved = X.copy()
+    moved[rows, worst] ^= flips
+    distances = flips.sum(axis=1)[model.predict(moved) != y]
+    return Fraction(int((11 - distances.clip(1)).sum()), 10 * len(y))
+
+
 def _float_rejections(n):
     layers = [np.where(np.arange(n + 1) > n // 2, 1.0, -1.0)]
     for _ in range(n):

@@ -27,7 +27,7 @@ def digits_tree(depth):
 
 
 def wide_digits(copies):
-    """0 against 1, blown up to 28 by 28 bits with a tenth of them flipped."""
+    """0 against 1, blown up to 28 by 28 bits with three in ten flipped."""
     from sklearn.datasets import load_digits
     from sklearn.linear_model import LogisticRegression
 
@@ -35,7 +35,7 @@ def wide_digits(copies):
     lines = np.arange(28) * 8 // 28
     bits = (images.reshape(-1, 8, 8)[:, lines][:, :, lines] >= 8).reshape(-1, 784)
     bits, labels = np.tile(bits, (copies, 1)), np.tile(labels, copies)
-    bits = (bits ^ (np.random.default_rng(0).random(bits.shape) < 0.1)).astype(int)
+    bits = (bits ^ (np.random.default_rng(0).random(bits.shape) < 0.3)).astype(int)
     return (
         LogisticRegression(C=0.01).fit(bits[::2], labels[::2]),
         bits[1::2][: 178 * copies],

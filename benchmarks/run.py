@@ -29,7 +29,7 @@ WORKLOADS = {
     "14a": ("two_thresholds", ["by_hand"]),
     "14b": ("halfspace_risk", ["by_hand"]),
     "14c": ("tree_risk", ["by_hand"]),
-    "15": ("linear_curve", ["by_hand"]),
+    "15": ("linear_curve", ["by_hand", "by_hand.confirmed_curve"]),
     "16": ("best_majority", ["by_hand"]),
 }
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 import reference
 from properties.framework import loading
 
-CITATION = re.compile(r"(Definition|Construction)s? (\d+(?:(?:, | and | to )\d+)*)")
+CITATION = re.compile(r"((?:JMLR )?Definition|Construction)s? (\d+(?:(?:, | and | to )\d+)*)")
 PLUMBING = {"Distribution", "Objective", "Table", "Variation"}
 
 
@@ -42,12 +42,16 @@ for name in reference.__all__:
 print("# Map\n\n`docs/make_map.py` makes this page from the code, and a test keeps it current.\n")
 print("No finite check exists for running times (the efficiency parts of Theorems 6 and 13 and of")
 print("Corollaries 7 and 8), for asymptotic rates, or for computational hardness itself. The")
-print("reduction behind the hardness result is checked.\n")
+print("reduction behind the hardness result is checked. Places marked JMLR are in the paper on")
+print("robust learning. Of its results, Remarks 10 and 29 and Proposition 27's sample size give no")
+print("constants, and so have no claim.\n")
 print("## Definitions and constructions\n\n| In the paper | Code |\n|---|---|")
 for (kind, number), names in sorted(cited.items()):
     print(f"| {kind} {number} | {cell(names)} |")
 for area in loading.AREAS:
-    print(f"\n## Claims: {area}\n\n| Where | Claim | Statement | Code |\n|---|---|---|---|")
+    print(
+        f"\n## Claims: {area.replace('_', ' ')}\n\n| Where | Claim | Statement | Code |\n|---|---|---|---|"
+    )
     for claim in loading.area(area).values():
         code = cell(code_used(claim.body, set()))
         print(f"| {claim.where} | `{claim.id}` | {claim.statement} | {code} |")

@@ -46,7 +46,10 @@ def test_von_neumann():
 
 
 def test_digits():
-    assert re.search(r"radius 2: .* \d+/\d+\n.*[+-]", run("examples/digits.py"), re.DOTALL)
+    curves = re.findall(r"^(?:tree|forest|linear) +(.*)", run("examples/digits.py"), re.MULTILINE)
+    tree, forest, linear = ([float(risk) for risk in curve.split()] for curve in curves)
+    assert len(linear) == 11
+    assert tree[2] > forest[2] > linear[2] > 0
 
 
 def test_breast_cancer():

@@ -15,7 +15,7 @@ from exact.limits import enforce
 from exact.numbers import rational, read, show
 from exact.purity import not_repeatable, without_unseeded_draws
 
-Formula = Callable[[Any, Any], Any]
+Rule = Callable[[Any, Any], Any]
 Where = Callable[[int], str]  # describes a column, for an error
 
 
@@ -35,14 +35,14 @@ class _AnyNumber:
     __eq__ = __ne__ = __bool__ = __hash__ = __repr__ = _stops
 
 
-def _is_arithmetic(formula: Formula) -> bool:
+def _is_arithmetic(formula: Rule) -> bool:
     try:
         return isinstance(formula(_AnyNumber(), _AnyNumber()), _AnyNumber)
     except Exception:  # if the error is real, it comes again on numbers
         return False
 
 
-def probabilities(name: str, formula: Formula, a: Ratios, b: Ratios, where: Where) -> Ratios:
+def probabilities(name: str, formula: Rule, a: Ratios, b: Ratios, where: Where) -> Ratios:
     """`formula(a, b)` for each entry of b. Its values must lie in [0, 1].
 
     Plain arithmetic runs on the arrays themselves, and any other Python entry by entry.
@@ -54,7 +54,7 @@ def probabilities(name: str, formula: Formula, a: Ratios, b: Ratios, where: Wher
     return found
 
 
-def _on_arrays(name: str, formula: Formula, a: Ratios, b: Ratios, where: Where) -> Ratios:
+def _on_arrays(name: str, formula: Rule, a: Ratios, b: Ratios, where: Where) -> Ratios:
     with suppress(ZeroDivisionError):
         found: Ratios = formula(a, b)
         if not ((found < 0) | (found > 1)).any():
@@ -66,7 +66,7 @@ def _first(array: Ratios) -> fmpq:
     return array.reshape(-1).item()
 
 
-def _entry_by_entry(name: str, formula: Formula, a: Ratios, b: Ratios, where: Where) -> Ratios:
+def _entry_by_entry(name: str, formula: Rule, a: Ratios, b: Ratios, where: Where) -> Ratios:
     firsts, seconds = np.broadcast_arrays(*(np.array(x.tolist(), object) for x in (a, b)))
     enforce("calls", firsts.size, f"Running {name}", "use plain arithmetic in it")
     values = []

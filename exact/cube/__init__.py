@@ -12,7 +12,18 @@ from exact.cube.bits import (
     support_of,
 )
 from exact.cube.concepts import Concept, value_at
-from exact.cube.formulas import Bit, DecisionList, Formula, Halfspace, MonotoneConjunction
+from exact.cube.formulas import (
+    Bit,
+    Constant,
+    DecisionList,
+    Formula,
+    Halfspace,
+    Joined,
+    MonotoneConjunction,
+    Not,
+    Opaque,
+    joined,
+)
 from exact.cube.masses import masses_near
 from exact.cube.nearest import Search, nearest_point
 from exact.cube.opaque import AnyConcept
@@ -22,16 +33,21 @@ __all__ = [
     "Bit",
     "BitDistribution",
     "Concept",
+    "Constant",
     "DecisionList",
     "Formula",
     "Halfspace",
+    "Joined",
     "MonotoneConjunction",
+    "Not",
+    "Opaque",
     "Point",
     "ProductBits",
     "Search",
     "as_bits",
     "as_point",
     "dimension",
+    "joined",
     "masses_near",
     "nearest_point",
     "point_numbered",

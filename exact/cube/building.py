@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -52,8 +52,9 @@ def with_diagrams(formulas: Sequence[Formula], job: Callable[..., T], most: floa
     """
     allowed, room = current_limits().memory, _FIRST_ROOM
     most = min(max(most, room), allowed // _STEP_BYTES)
-    rivals = list(map(_Workshop, orders(formulas)))
-    with _recursion_room(2 * len(rivals[0].order)):
+    with ExitStack() as stack:
+        rivals = [stack.enter_context(closing(_Workshop(order))) for order in orders(formulas)]
+        stack.enter_context(_recursion_room(len(rivals[0].order)))
         while True:
             room = int(min(room, most) if len(rivals) > 1 else most)
             for rank, workshop in enumerate(rivals):

@@ -91,6 +91,10 @@ class Concept:
             what = f"Running {self.name} on the cube of {self.n} bits"
             enforce("calls", 1 << self.n, what, INSTEAD)
 
+    def is_same_as(self, other: object) -> bool:
+        """Whether it is that very concept, and known to repeat itself."""
+        return isinstance(other, Concept) and other.given is self.given and self.formula is not None
+
     def differs_from(self, other: Concept | bool) -> Region:
         return Region(self, other)
 
@@ -160,6 +164,8 @@ class Region:
 
     @cached
     def formula(self) -> Formula | None:
+        if self.concept.is_same_as(self.other):
+            return Constant(False)
         other = self.other.formula if isinstance(self.other, Concept) else Constant(self.other)
         return (
             None if self.concept.formula is None or other is None else self.concept.formula ^ other

@@ -32,7 +32,8 @@ class Diagrams:
         self.place, self.low, self.high = [len(order)] * 2, [FALSE, TRUE], [FALSE, TRUE]
         self.steps = self.room = self._paid = 0
         self._nodes: list[dict[int, int]] = [{} for _ in order]
-        self._balls: dict[int, int] = {}
+        self._balls = {FALSE: [FALSE], TRUE: [TRUE]}
+        self._results: list[dict[int, int]] = []
         self._operations = {
             "&": self._operation(neutral=TRUE, absorbing=FALSE),
             "|": self._operation(neutral=FALSE, absorbing=TRUE),
@@ -58,44 +59,53 @@ class Diagrams:
 
     def _operation(self, neutral: int, absorbing: int | None) -> Callable[[int, int], int]:
         place, low, high, node, known = self.place, self.low, self.high, self.node, dict[int, int]()
+        self._results.append(known)
 
         def apply(a: int, b: int) -> int:
             if a > b:
                 a, b = b, a
             if a == b:
                 return FALSE if absorbing is None else a
-            if a == neutral:
-                return b
-            if a == absorbing:
-                return a
-            if (found := known.get(key := a * _KEY + b)) is None:
-                if place[a] == place[b]:
-                    found = node(place[a], apply(low[a], low[b]), apply(high[a], high[b]))
+            if a <= TRUE and a in (neutral, absorbing):
+                return b if a == neutral else a
+            key = a * _KEY + b
+            found = known.get(key)
+            if found is None:
+                at_a, at_b = place[a], place[b]
+                if at_a == at_b:
+                    found = node(at_a, apply(low[a], low[b]), apply(high[a], high[b]))
+                elif at_a < at_b:
+                    found = node(at_a, apply(low[a], b), apply(high[a], b))
                 else:
-                    top, other = (a, b) if place[a] < place[b] else (b, a)
-                    found = node(place[top], apply(low[top], other), apply(high[top], other))
+                    found = node(at_b, apply(a, low[b]), apply(a, high[b]))
                 known[key] = found
             return found
 
         return apply
 
-    def ball(self, region: int, radius: int) -> int:
-        """The points within the radius of a region. Its first bit is either kept or flipped."""
-        place, low, high, node, known = self.place, self.low, self.high, self.node, self._balls
-        either, n = self._operations["|"], len(self.order)
+    def balls(self, region: int, radius: int) -> list[int]:
+        """The points within 0, 1, 2... of a region, up to the radius or until nothing changes.
 
-        def near(a: int, r: int) -> int:
-            if a <= TRUE or not r:
-                return a
-            if (found := known.get(key := r * _KEY + a)) is None:
-                if r >= n - place[a]:
-                    return TRUE
-                if_0 = either(near(low[a], r), near(high[a], r - 1))
-                if_1 = either(near(high[a], r), near(low[a], r - 1))
-                found = known[key] = node(place[a], if_0, if_1)
-            return found
+        A node's first bit is either kept or flipped, so its balls follow from its children's.
+        """
+        either, balls = self._operations["|"], self._balls
+        for a in self.below([region])[2:]:
+            mine, place = balls.setdefault(a, [a]), self.place[a]
+            lows, highs = balls[self.low[a]], balls[self.high[a]]
+            while (r := len(mine)) <= radius and mine[-1] != TRUE:
+                for theirs in lows, highs:
+                    if len(theirs) == r:  # it is an end, or has reached everything
+                        theirs.append(theirs[-1])
+                if_0, if_1 = either(lows[r], highs[r - 1]), either(highs[r], lows[r - 1])
+                mine.append(self.node(place, if_0, if_1))
+        return balls[region]
 
-        return near(region, radius)
+    def close(self) -> None:
+        """Free the memory now. The operations refer to themselves, so Python would wait."""
+        for table in *self._results, *self._nodes:
+            table.clear()
+        for column in self.place, self.low, self.high, *self._balls.values():
+            column.clear()
 
     def below(self, roots: Sequence[int]) -> list[int]:
         """The nodes that these lead to, and both ends. Each comes after its children."""

@@ -15,7 +15,7 @@ from exact.cube.bits import BitDistribution, ProductBits, support_of
 from exact.cube.building import with_diagrams
 from exact.cube.concepts import Region
 from exact.cube.conjunctions import near_difference, near_value
-from exact.cube.diagrams import TRUE, Diagrams
+from exact.cube.diagrams import Diagrams
 from exact.cube.formulas import Constant
 from exact.cube.nearest import Search
 from exact.cube.nodes import masses
@@ -91,8 +91,6 @@ def _under_product(
 def _by_diagrams(
     bits: ProductBits, radii: Sequence[int], diagrams: Diagrams, errors: int, inside: int
 ) -> list[fmpq]:
-    ball, roots = None, []
-    for radius in radii:
-        ball = TRUE if ball == TRUE else diagrams.ball(errors, radius)
-        roots.append(diagrams.joined("&", [ball, inside]))
+    balls = diagrams.balls(errors, radii[-1])
+    roots = [diagrams.joined("&", [balls[min(r, len(balls) - 1)], inside]) for r in radii]
     return masses(diagrams, roots, bits.ones)

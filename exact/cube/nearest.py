@@ -23,7 +23,8 @@ from exact.cube.scores import FAR, Scores
 from exact.limits import TooLarge, current_limits, enforce, track
 from exact.meter import spend
 
-_ROWS_AT_ONCE = 64  # whose searches are open, so that the model confirms their finds together
+_DIVE_AT = 5  # whole searches below this radius cost less than a dive at a large one
+_ROWS_AT_ONCE = 32  # whose searches are open, so that the model confirms their finds together
 _PROBES = 100
 _INSTEAD = "call estimate_robust_risk (on labelled rows, estimate_robust_error)"
 
@@ -99,7 +100,7 @@ class Search:
 
     def _by_scores(self) -> None:
         """At an error, some concept has lost the label that they all give the point itself."""
-        if all(concept.scores is None for concept in self.concepts):
+        if self.h.is_same_as(self.truth) or not any(concept.scores for concept in self.concepts):
             return
         rows = np.flatnonzero(self.is_open)
         labels = self.h.on(self.points) if isinstance(self.truth, Concept) else self.truth
@@ -110,7 +111,7 @@ class Search:
         self.least = np.min(floors, axis=0)
         for budget in range(1, self.radius + 1):
             for scores, floor in scored:
-                if self.any_will_do and budget == 3:  # the first two cost less than a dive
+                if self.any_will_do and budget == _DIVE_AT:
                     list(self._branch(scores, self.is_open, labels, self.radius, dive=True))
                 is_due = self.is_open & (self.least == budget) & (floor == budget)
                 for done in self._branch(scores, is_due, labels, budget):

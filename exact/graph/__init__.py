@@ -11,7 +11,7 @@ from exact.graph.objective import Bounds, Objective, read_bounds
 from exact.graph.policies import LeavesSupport, Play, Steered
 from exact.graph.reading import Lines, every_line, lines_after
 from exact.graph.strategy import Strategy
-from exact.graph.turns import Kind, Program, Turn, block_played, shared
+from exact.graph.turns import Kind, Program, Tree, Turn, block_played, shared
 
 __all__ = [
     "Arena",
@@ -36,6 +36,7 @@ __all__ = [
     "Steered",
     "Strategy",
     "Tabulated",
+    "Tree",
     "Turn",
     "as_start",
     "as_state",

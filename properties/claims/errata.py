@@ -1,4 +1,4 @@
-"""Statements that are false as printed in the texts that we have. Later versions may mend them.
+"""Statements that are false as printed, or that leave out a condition which they need.
 
 Each is stated as printed, and passes only when the run recomputes its counterexample.
 """
@@ -8,13 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 from operator import xor
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from properties import Check, Erratum, at_most, claim, equal, require
+from exact.cube import joined
+from exact.graph import Tree
+from properties import Check, Erratum, at_most, claim, equal, log, require
+from properties.claims.balls import uniform
+from properties.claims.clauses import Literals, disjunction, first_disagreement, leaves_of, of_tree
 from properties.claims.common import Q
 from reference import (
+    Bit,
     Distribution,
     MonotoneConjunction,
     PRes,
@@ -28,6 +33,10 @@ from reference import (
     is_trivial,
     optimal,
 )
+from reference import constant_in_ball_risk as RC
+
+if TYPE_CHECKING:
+    from sympy import Rational
 
 TWO_POINTS = [{"second": "1/2", "n": 2, "p": "1/2"}, {"second": "1/4", "n": 10, "p": "1/2"}]
 
@@ -138,7 +147,7 @@ def definition_12_as_printed(seen: list[Any]) -> Check:
 @claim(
     "triviality-radius-0",
     where="Poster: Distribution-Free Robust Learning",
-    erratum=Erratum("Require a radius of at least 1."),
+    erratum=Erratum("Require a radius of at least 1, as the full paper does."),
     cases=[{"m": 5}],
 )
 def triviality_radius_0(m: int) -> Iterator[Check]:
@@ -162,7 +171,7 @@ def triviality_radius_0(m: int) -> Iterator[Check]:
 @claim(
     "any-pac-learner-is-robust",
     where="Poster: Monotone Conjunctions, read as speaking of any PAC learner",
-    erratum=Erratum("It is the elimination learner that is robust."),
+    erratum=Erratum("The learner must be proper, as it is in the full paper."),
     cases=[{"bits": 7}],
 )
 def any_pac_learner_is_robust(bits: int) -> Check:
@@ -176,3 +185,89 @@ def any_pac_learner_is_robust(bits: int) -> Check:
 
     require(exact_in_ball_risk(h, c, uniform, 0) == Q(1) / (bits + 1))
     return at_most(exact_in_ball_risk(h, c, uniform, 1), "1/2", "RE")
+
+
+@claim(
+    "jmlr-proposition-33-as-printed",
+    where="JMLR Proposition 33",
+    erratum=Erratum("Write RC(0, c): the constant is the hypothesis, and c is the target."),
+    cases=[{"k": k} for k in (1, 2, 3)],
+)
+def jmlr_proposition_33_as_printed(k: int) -> Check:
+    """Under the uniform distribution, a conjunction c of k bits has RC(c, c) > RC(c, 0) at radius
+    1. Both are multiples of 2^-k, so the first would be larger by at least that.
+    """
+    c, D = MonotoneConjunction(range(k)), uniform(k)
+    return at_most(RC(c, 0, D, 1) + Q("1/2") ** k, RC(c, c, D, 1))
+
+
+@claim(
+    "jmlr-parities-remark-as-printed",
+    where="JMLR Section 2, after Definition 2",
+    erratum=Erratum("Write RC(0, c) and RC(1, c), as in Proposition 33."),
+    cases=[{"k": 2}],
+)
+def jmlr_parities_remark_as_printed(k: int) -> Check:
+    """Under the uniform distribution, a parity c of k bits has RC(c, 0) = 1/2 at radius 1."""
+    return equal(RC(reduce(xor, map(Bit, range(k))), 0, uniform(k), 1), "1/2")
+
+
+@claim(
+    "jmlr-lemma-18-proof-as-printed",
+    where="The proof of JMLR Lemma 18",
+    erratum=Erratum("Use Hoeffding's bound for steps of range 1. The lemma stands, with its 4."),
+    cases=[{"eta": "1/2", "eps": "1/4", "d": 23}],
+)
+def jmlr_lemma_18_proof_as_printed(eta: str, eps: str, d: int) -> Check:
+    """If d >= (4 / eta^2) ln(1 / eps), then (eta d / 2)^2 >= 2 d ln(1 / eps)."""
+    require(d >= 4 / Q(eta) ** 2 * log(1 / Q(eps)))
+    return at_most(2 * d * log(1 / Q(eps)), (Q(eta) * d / 2) ** 2)
+
+
+def _chance_of_satisfying(clauses: list[Literals], eta: Rational, eps: str, rho: int) -> Check:
+    """Lemma 23 under the uniform distribution, for clauses that have no literal in common."""
+    k, s = max(map(len, clauses)), len(clauses) - 1
+    require(Q(s) / (k * (k + 1)) >= max(4 / eta**2 * log(1 / Q(eps)), 2 * rho / eta))
+    formula, n = joined("&", map(disjunction, clauses)), 1 + max(max(clauses))[0]
+    return at_most(exact_in_ball_risk(formula, 0, uniform(n), rho), eps)
+
+
+@claim(
+    "jmlr-lemma-23-as-printed",
+    where="JMLR Lemmas 23 and 34",
+    erratum=Erratum("Leave out each clause that holds a literal and its negation."),
+    cases=[{"s": 312, "eps": "9/20"}],
+)
+def jmlr_lemma_23_as_printed(s: int, eps: str) -> Check:
+    """Lemma 23 holds for any k-CNF with no cover of size s. Here it has s + 1 clauses
+    (x or not x), so it is always true.
+    """
+    return _chance_of_satisfying([((j, 0), (j, 1)) for j in range(s + 1)], Q("1/4"), eps, 0)
+
+
+@claim(
+    "jmlr-theorem-24-proof-as-printed",
+    where="The proof of JMLR Theorem 24",
+    erratum=Erratum("In s0, take eta = (1 + alpha)^-k, as Lemma 23 does. The theorem stands."),
+    cases=[{"k": 9, "s": 1170, "eps": "9/20", "rho": 3}],
+)
+def jmlr_theorem_24_proof_as_printed(k: int, s: int, eps: str, rho: int) -> Check:
+    """Lemma 23 holds with eta = 1 / (1 + alpha), which is how this proof uses it. Here the
+    formula has s + 1 clauses, each of k bits of its own.
+    """
+    clauses = [tuple((k * j + i, 0) for i in range(k)) for j in range(s + 1)]
+    return _chance_of_satisfying(clauses, Q("1/2"), eps, rho)
+
+
+@claim(
+    "jmlr-theorem-26-proof-as-printed",
+    where="The proof of JMLR Theorem 26",
+    erratum=Erratum("Lemma 25 needs (1 + alpha)^(-2d). The theorem stands, with either threshold."),
+    cases=[{"h": (1, (0, 0, 1), 0), "c": (0, 0, 1)}],
+)
+def jmlr_theorem_26_proof_as_printed(h: Tree, c: Tree) -> Check:
+    """Two trees that are not consistent to depth d have an error of at least (1 + alpha)^-d. Here
+    they are x0, and x0 unless x1, under the uniform distribution.
+    """
+    depth, _ = first_disagreement(leaves_of(h), leaves_of(c)) or (0, ())
+    return at_most(Q("1/2") ** depth, exact_in_ball_risk(of_tree(h), of_tree(c), uniform(2), 0))

@@ -1,4 +1,4 @@
-"""The poster on robust learning. It gives no constants, so those here are this project's own.
+"""Robust learning: the definitions, and the poster's results with this project's own constants.
 
 RE and RC are the exact-in-the-ball and the constant-in-the-ball risk.
 """
@@ -16,18 +16,18 @@ from hypothesis import strategies as st
 
 from exact import size_power, spend
 from exact.arithmetic import Array
-from exact.cube import BitDistribution, Point, dimension
+from exact.cube import BitDistribution, dimension
 from properties import Check, Scope, at_most, equal, grid, require, strategies, true
+from properties.claims.balls import FULL, at, ball, cube, disjoint, distance, points
 from properties.claims.common import Q, binomial_at_most, claim
 from properties.claims.proofs import robust as proofs
-from properties.claims.theories.cube import AnyClass, ClassAndLearner, numbered
+from properties.claims.theories.cube import AnyClass, AnyConcepts, ClassAndLearner, numbered
 from properties.framework.models import defined_as
 from reference import (
     Distribution,
     MonotoneConjunction,
     Objective,
     ProductBits,
-    Reduction,
     conditional,
     eliminate,
     elimination_failure,
@@ -44,34 +44,17 @@ if TYPE_CHECKING:
     from sympy import Rational
 
 
-POSTER = "Poster: "
 RADII = st.integers(0, 3)
-
-
-def cube(n: int) -> list[tuple[int, ...]]:
-    spend(size_power(2, n))
-    return list(product((0, 1), repeat=n))
-
-
-def at(concept: Any, x: tuple[int, ...]) -> bool:
-    spend(2)
-    return bool(concept(x) if callable(concept) else concept[x])
-
-
-def distance(x: tuple[int, ...], z: tuple[int, ...]) -> int:
-    spend(2)
-    return sum(a != b for a, b in zip(x, z, strict=True))
-
-
-def points(D: BitDistribution) -> Distribution:
-    law: Distribution = D.distribution() if isinstance(D, ProductBits) else D
-    return law
 
 
 @st.composite
 def _risk_cases(draw: st.DrawFn) -> tuple[Any, Any, Any, Any]:
     n = draw(strategies.dimensions())
-    concepts = draw(st.sampled_from([strategies.concepts, strategies.monotone_conjunctions]))(n)
+    concepts = draw(
+        st.sampled_from(
+            [strategies.concepts, strategies.formulas, strategies.monotone_conjunctions]
+        )
+    )(n)
     return draw(concepts), draw(concepts), draw(concepts), draw(strategies.bit_distributions(n))
 
 
@@ -83,17 +66,11 @@ def _wide_case() -> tuple[Any, ...]:
 
 
 RISKS: dict[str, Any] = {
-    "where": POSTER + "Robust Risk Definitions",
+    "where": "JMLR Definitions 1 and 2",
     "case": _risk_cases(),
     "rho": RADII,
     "cases": [{"case": _wide_case(), "rho": 2}],
 }
-
-
-def ball(x: Point, rho: int) -> list[Point]:
-    spend(3 * size_power(len(x), rho))
-    flips = (bits for r in range(rho + 1) for bits in combinations(range(len(x)), r))
-    return [tuple(bit ^ (j in bits) for j, bit in enumerate(x)) for bits in flips]
 
 
 @claim("robust-risks", **RISKS)
@@ -116,11 +93,24 @@ def robust_risks_grow(case: tuple[Any, ...], rho: int) -> Iterator[Check]:
         yield at_most(risk(h, c, D, rho), risk(h, c, D, rho + 1), "grows")
 
 
-@claim("robust-risks-triangle", **RISKS)
+@defined_as(AnyConcepts.risk)
+def _between(case: tuple[Any, ...], h: int, c: int, rho: int) -> Rational:
+    return RE(case[h], case[c], case[-1], rho)
+
+
+@claim(
+    "robust-risks-triangle",
+    where="JMLR Lemma 6",
+    case=_risk_cases(),
+    rho=RADII,
+    proof=proofs.triangle,
+)
 def robust_risks_triangle(case: tuple[Any, ...], rho: int) -> Check:
     """RE(c1, c2) <= RE(h, c1) + RE(h, c2)."""
-    h, c1, c2, D = case
-    return at_most(RE(c1, c2, D, rho), RE(h, c1, D, rho) + RE(h, c2, D, rho))
+    h, c1, c2 = range(3)
+    return at_most(
+        _between(case, c1, c2, rho), _between(case, h, c1, rho) + _between(case, h, c2, rho)
+    )
 
 
 @claim("robust-risks-differ", **RISKS)
@@ -141,7 +131,7 @@ def robust_risks_separation(case: tuple[Any, ...], rho: int) -> Check:
     return true((RC(lambda z: forced.get(z, False), c, D, rho) == 0) == apart)
 
 
-@claim("robust-risks-incomparable", where=POSTER + "Robust Risk Definitions")
+@claim("robust-risks-incomparable", where="JMLR Definitions 1 and 2")
 def robust_risks_incomparable() -> Iterator[Check]:
     """Either risk can be the larger."""
     bit, zero, origin = MonotoneConjunction([0]), np.zeros(2, bool), Distribution({(0,): 1})
@@ -207,7 +197,7 @@ def _failures(case: ClassAndLearner, rho: int) -> Iterator[Any]:
 
 @claim(
     "triviality",
-    where=POSTER + "Distribution-Free Robust Learning",
+    where="JMLR Theorem 5",
     case=_classes_and_learners(),
     rho=strategies.sizes(),
     proof=proofs.triviality,
@@ -225,7 +215,7 @@ def triviality(case: ClassAndLearner, rho: int) -> Iterator[Check]:
 
 @claim(
     "triviality-witness",
-    where=POSTER + "Distribution-Free Robust Learning",
+    where="JMLR Theorem 5",
     case=_classes(),
     rho=strategies.sizes(1, 12),
     exhaustive=[
@@ -253,10 +243,7 @@ def triviality_witness(case: tuple[int, tuple[int, ...]], rho: int) -> Iterator[
         yield true(first[z] != second[z] and distance(x, z) == 1, "no h is robust for both")
 
 
-FULL = strategies.dimensions().flatmap(lambda n: strategies.bit_distributions(n, full_support=True))
-
-
-@claim("log-lipschitz", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=40)
+@claim("log-lipschitz", where="JMLR Lemma 32 (i) and (iv)", D=FULL, tries=40)
 def log_lipschitz(D: BitDistribution) -> Iterator[Check]:
     """With eta = 1 / (1 + alpha), any j bits take given values with probability between eta^j and
     (1 - eta)^j.
@@ -268,7 +255,7 @@ def log_lipschitz(D: BitDistribution) -> Iterator[Check]:
             yield at_most(mass, (1 - eta) ** len(bits), "at most (1 - eta)^j")
 
 
-@claim("log-lipschitz-constant", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=40)
+@claim("log-lipschitz-constant", where="JMLR Definition 31", D=FULL, tries=40)
 def log_lipschitz_alpha(D: BitDistribution) -> Check:
     """alpha is the largest ratio of neighbours' masses. For a product, that is its largest odds."""
     law = points(D)
@@ -276,7 +263,7 @@ def log_lipschitz_alpha(D: BitDistribution) -> Check:
     return equal(log_lipschitz_constant(D), max(ratios))
 
 
-@claim("log-lipschitz-kept", where=POSTER + "Log-Lipschitz Distributions", D=FULL, tries=40)
+@claim("log-lipschitz-kept", where="JMLR Lemma 32 (ii)", D=FULL, tries=40)
 def log_lipschitz_kept(D: BitDistribution) -> Iterator[Check]:
     """Marginals and conditionals keep alpha."""
     alpha = log_lipschitz_constant(D)
@@ -302,7 +289,7 @@ def _conjunction_cases(draw: st.DrawFn) -> tuple[MonotoneConjunction, Any]:
 
 
 CONJUNCTIONS: dict[str, Any] = {
-    "where": POSTER + "Monotone Conjunctions",
+    "where": "Poster: Monotone Conjunctions",
     "case": _conjunction_cases(),
     "tries": 40,
 }
@@ -354,14 +341,9 @@ def elimination_agrees(case: Target, m: int, rho: int, eps: Rational) -> Iterato
     yield equal(elimination_failure(c, D, m, rho, eps), elimination_failure(c, law, m, rho, eps))
 
 
-def _disjoint(length: int) -> tuple[MonotoneConjunction, MonotoneConjunction, ProductBits]:
-    first, second = (MonotoneConjunction(range(j, j + length)) for j in (0, length))
-    return first, second, ProductBits(["1/2"] * 2 * length)
-
-
 @claim(
     "conjunctions-apart",
-    where=POSTER + "Monotone Conjunctions",
+    where="Poster: Monotone Conjunctions",
     length=strategies.sizes(),
     rho=strategies.sizes(),
     exhaustive=grid("l from 1 to 7, rho from 1 to 3", length=range(1, 8), rho=range(1, 4)),
@@ -371,14 +353,12 @@ def conjunctions_apart(length: int, rho: int) -> Check:
     """Under the uniform distribution, two disjoint conjunctions of length l have
     RE = 1 - (1 - Pr[Bin(l, 1/2) <= rho])^2. That is 3/4 at l = 2 rho + 1.
     """
-    return equal(
-        RE(*_disjoint(length), rho), 1 - (1 - binomial_at_most(length, Q("1/2"), rho)) ** 2
-    )
+    return equal(RE(*disjoint(length), rho), 1 - (1 - binomial_at_most(length, Q("1/2"), rho)) ** 2)
 
 
 @claim(
     "conjunctions-lower",
-    where=POSTER + "Monotone Conjunctions",
+    where="Poster: Monotone Conjunctions",
     length=strategies.sizes(1, 5),
     m=strategies.sizes(0),
     exhaustive=grid("l from 1 to 3, m from 0 to 3", length=range(1, 4), m=range(4)),
@@ -389,52 +369,7 @@ def conjunctions_lower(length: int, m: int) -> Check:
     (1 - 2^(1-l) (1 - 2^-l))^m. With half of that, any learner has the wrong one in mind, and by
     the triangle inequality its RE on one of them is at least half of theirs on each other.
     """
-    first, second, uniform = _disjoint(length)
+    first, second, uniform = disjoint(length)
     labels = points(uniform).map(lambda x: (first(x), second(x)))
     alike = Objective.from_machine(labels, m, True, lambda s, pair: s and pair[0] == pair[1], bool)
     return equal(alike.mean, (1 - Q("1/2") ** (length - 1) * (1 - Q("1/2") ** length)) ** m)
-
-
-@st.composite
-def _reduction_cases(draw: st.DrawFn) -> tuple[Any, ...]:
-    n, k = draw(st.sampled_from([(1, 0), (2, 0), (1, 1), (2, 1), (1, 2)]))
-    lifted = strategies.concepts if (2 * k + 1) * n < 5 else strategies.monotone_conjunctions
-    concepts, D = strategies.concepts(n), draw(strategies.bit_distributions(n))
-    return k, draw(concepts), draw(concepts), D, draw(lifted((2 * k + 1) * n + 1))
-
-
-REDUCTION: dict[str, Any] = {
-    "where": POSTER + "Computational Hardness",
-    "case": _reduction_cases(),
-    "rho": SMALL_RADII,
-    "tries": 40,
-}
-
-
-@claim("hardness-reduction", **REDUCTION)
-def hardness_reduction(case: tuple[Any, ...], rho: int) -> Check:
-    """For rho >= 1, the hypothesis recovered from any h' has risk at most RE(h', c')."""
-    require(rho >= 1)
-    k, _, c, D, robust = case
-    reduction = Reduction(k)
-    risk = points(D).expect(lambda x: reduction.recover(robust)(x) != at(c, x))
-    return at_most(risk, RE(robust, reduction.concept(c), reduction.distribution(D, c), rho))
-
-
-@claim("hardness-reduction-lifts", **REDUCTION)
-def hardness_reduction_lifts(case: tuple[Any, ...], rho: int) -> Check:
-    """For rho <= k, RE of h after the majority is h's ordinary risk."""
-    k, h, c, D, _ = case
-    require(rho <= k)
-    reduction = Reduction(k)
-    lifted = RE(reduction.concept(h), reduction.concept(c), reduction.distribution(D, c), rho)
-    return equal(lifted, points(D).expect(lambda x: at(h, x) != at(c, x)))
-
-
-@claim("hardness-reduction-last-bit", **REDUCTION)
-def hardness_reduction_last_bit(case: tuple[Any, ...], rho: int) -> Check:
-    """After the reduction the last bit alone has risk 0, but RE = 1 for rho >= 1."""
-    k, _, c, D, _ = case
-    reduction = Reduction(k)
-    found = RE(lambda z: z[-1], reduction.concept(c), reduction.distribution(D, c), rho)
-    return equal(found, min(rho, 1))

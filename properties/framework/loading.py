@@ -11,7 +11,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from properties.framework.declared import Claim
 
-AREAS = ("biasing", "approximation", "agreement", "poisoning", "robust", "errata")
+AREAS = (
+    "biasing",
+    "approximation",
+    "agreement",
+    "poisoning",
+    "robust",
+    "robust_lower",
+    "robust_upper",
+    "reduction",
+    "errata",
+)
 
 
 class NotFound(ValueError):

@@ -13,13 +13,17 @@ import sympy
 from flint import fmpq
 
 from exact import brief, read, show
+from exact.cube import Constant, Joined, Not, Opaque
 from exact.graph import Builder, Counted, Machine, Tabulated
 from properties.framework.cases import Case, Drawn
 from reference import (
     Attack,
+    Bit,
+    DecisionList,
     Distribution,
     Estimates,
     Game,
+    Halfspace,
     MonotoneConjunction,
     Objective,
     Problem,
@@ -95,6 +99,18 @@ def source(value: Any) -> str:
             return _call(name, list(map(str, value.ones)))
         case MonotoneConjunction():
             return _call(name, sorted(value.variables))
+        case Bit() | Constant():
+            return repr(value)
+        case Not():
+            return f"~{source(value.denied)}"
+        case Joined() if len(value.members) > 1:
+            return f"({f' {value.sign} '.join(map(source, value.members))})"
+        case Halfspace():
+            return _call(name, {bit: str(w) for bit, w in value.terms}, str(value.threshold))
+        case DecisionList():
+            return _call(name, list(value.rules), value.default)
+        case Opaque():
+            return source(value.given)
         case Objective() if _is_listable(value) and not _has_source(value):
             return _objective(value)
         case Objective() if isinstance(made := value.builder, Machine):

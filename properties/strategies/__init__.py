@@ -5,6 +5,7 @@ from properties.strategies.cubes import (
     concept_classes,
     concepts,
     dimensions,
+    formulas,
     monotone_conjunctions,
     product_bits,
     truth_tables,
@@ -15,6 +16,6 @@ from properties.strategies.numbers import distributions, probabilities, rational
 
 __all__ = [
     "attacks", "bit_distributions", "concept_classes", "concepts", "dimensions", "distributions",
-    "learners", "monotone_conjunctions", "objectives", "probabilities", "problems", "product_bits",
-    "rationals", "sizes", "threats", "truth_tables",
+    "formulas", "learners", "monotone_conjunctions", "objectives", "probabilities", "problems",
+    "product_bits", "rationals", "sizes", "threats", "truth_tables",
 ]  # fmt: skip

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 from itertools import product
 
 import numpy as np
 from hypothesis import strategies as st
 
-from exact import enforce, size_power
+from exact import enforce, size_power, whole
 from exact.arithmetic import Array
-from exact.cube import AnyConcept
+from exact.cube import AnyConcept, Formula
 from properties.strategies.numbers import FRACTIONS, over, several, sizes
-from reference import Distribution, MonotoneConjunction, ProductBits
+from reference import Bit, DecisionList, Distribution, Halfspace, MonotoneConjunction, ProductBits
 
 _MOST_TABLE_BITS = 14
 _MOST_LISTED_BITS = 8
@@ -39,6 +40,30 @@ def concepts(bits: int) -> st.SearchStrategy[Array | MonotoneConjunction]:
     if bits > _MOST_TABLE_BITS:
         return monotone_conjunctions(bits)
     return truth_tables(bits) | monotone_conjunctions(bits)
+
+
+def formulas(bits: int) -> st.SearchStrategy[Formula]:
+    """Bits, halfspaces and conjunctions, joined by operators and in decision lists."""
+    bits = whole("bits", bits, least=1)
+    weights = st.dictionaries(st.integers(0, bits - 1), st.integers(-3, 3), max_size=12)
+    leaves = st.one_of(
+        st.integers(0, bits - 1).map(Bit),
+        st.builds(Halfspace, weights, st.integers(-3, 4)),
+        monotone_conjunctions(bits),
+    )
+
+    def larger(parts: st.SearchStrategy[Formula]) -> st.SearchStrategy[Formula]:
+        rules = st.lists(st.tuples(parts, st.integers(0, 1)), min_size=1, max_size=3)
+        return st.one_of(
+            parts.map(operator.invert),
+            *(
+                st.builds(sign, parts, parts)
+                for sign in (operator.and_, operator.or_, operator.xor)
+            ),
+            st.builds(DecisionList, rules, st.integers(0, 1)),
+        )
+
+    return st.recursive(leaves, larger, max_leaves=6)
 
 
 def concept_classes(bits: int, *, max_size: int = 4) -> st.SearchStrategy[list[AnyConcept]]:

@@ -77,6 +77,8 @@ class _Record(dict[Any, Any]):
 
 
 def hashable(value: Any) -> Any:
+    if type(value) in (int, str, bool):
+        return value
     if type(value) in (list, tuple) or isinstance(value, np.ndarray):
         return tuple(map(hashable, listed("a row", value)))
     if isinstance(value, Mapping):

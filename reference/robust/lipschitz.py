@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def log_lipschitz_constant(distribution: BitDistribution) -> Rational:
-    """The least alpha. It is sympy's infinity if some point has no mass."""
+    """JMLR Definition 31: the least alpha. It is sympy's infinity if some point has no mass."""
     from sympy import oo
 
     n = dimension(distribution)

@@ -1,4 +1,4 @@
-"""The poster's reduction from PAC learning to robust learning."""
+"""The reduction from PAC learning to robust learning, from Section 6 of the JMLR paper."""
 
 from __future__ import annotations
 

@@ -1,9 +1,9 @@
-"""Only trivial classes are robustly learned under every distribution."""
+"""The triangle inequality, and that only trivial classes are always robustly learned."""
 
 from __future__ import annotations
 
 from properties import implies, induction, prove
-from properties.claims.theories.cube import CONCEPT, AnyClass
+from properties.claims.theories.cube import CONCEPT, POINT, AnyClass, AnyConcepts
 from properties.framework.kernel.rules import Facts, Theorem, averaged
 from properties.framework.kernel.terms import INT, Term, every, numeric
 from properties.framework.proving import about
@@ -67,3 +67,14 @@ def _some_point_defeats_all(case: AnyClass) -> list[Theorem]:
         averaged(case.learner(x, y), CONCEPT, each),
         *(case.failure.unfold(c, x, y) for c in pair),
     ]
+
+
+@about(case=lambda numbers: AnyConcepts())
+def triangle(case: AnyConcepts) -> Theorem:
+    def each(x: Term) -> Theorem:
+        pairs, z = [(1, 2), (0, 1), (0, 2)], case.where(1, 2, x)
+        between, *from_h = (numeric(case.errs(*pair, x)) for pair in pairs)
+        facts = (case.in_the_ball(*pair, x, z) for pair in pairs)
+        return prove("where two differ, h differs from one", between <= sum(from_h), facts)
+
+    return averaged(case.D, POINT, each)

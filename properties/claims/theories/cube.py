@@ -11,7 +11,9 @@ import numpy as np
 
 from exact import spend
 from exact.arithmetic import Array
+from exact.cube import Point
 from properties import implies
+from properties.claims.balls import at, ball, distance, points
 from properties.claims.theories.sequences import LAW
 from properties.framework.cases import Case
 from properties.framework.kernel.rules import Function, premise
@@ -20,6 +22,7 @@ from properties.framework.models import StandIn
 from properties.framework.symbolic import mean
 from reference import Distribution, learn_trivial
 
+POINT = "point"
 CONCEPT = "concept"  # in a model, a number whose bit j is the value at point j
 
 
@@ -162,3 +165,52 @@ class AnyClass(StandIn):
 
     def samples(self, given: Any, case: Case) -> Mapping[str, Iterable[object]]:
         return {CONCEPT: given[1], INT: range(2 ** given[0])}
+
+
+class AnyConcepts(StandIn):
+    """Some concepts, known by their places in the case, and a distribution."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        label, near = (
+            self.unknown("label", BOOL, INT, POINT),
+            self.unknown("near", BOOL, POINT, POINT),
+        )
+        self.errs = errs = self.unknown("errs near", BOOL, INT, INT, POINT)
+        self.where = where = self.unknown("where", POINT, INT, INT, POINT)
+        self.D = self.unknown("D", LAW)()
+
+        def is_error(h: Term, c: Term, x: Term, z: Term) -> Term:
+            return near(x, z) & (label(h, z) != label(c, z))
+
+        self.in_the_ball = premise(
+            "h errs near x exactly if it differs from c at some point near x",
+            lambda h, c, x, z: (
+                implies(is_error(h, c, x, z), errs(h, c, x))
+                & implies(errs(h, c, x), is_error(h, c, x, where(h, c, x)))
+            ),
+            h=INT,
+            c=INT,
+            x=POINT,
+            z=POINT,
+        )
+
+    def risk(self, h: int, c: int, rho: Term) -> Term:
+        return mean(self.D, POINT, lambda x: self.errs(h, c, x))
+
+    def models(self, given: Any, case: Case) -> Iterator[dict[str, object]]:
+        *concepts, D = given
+
+        def apart(h: int, c: int, x: Point) -> list[Point]:
+            return [z for z in ball(x, case["rho"]) if at(concepts[h], z) != at(concepts[c], z)]
+
+        yield {
+            "label": lambda c, x: at(concepts[c], x),
+            "near": lambda x, z: distance(x, z) <= case["rho"],
+            "errs near": lambda h, c, x: bool(apart(h, c, x)),
+            "where": lambda h, c, x: apart(h, c, x)[0],
+            "D": points(D),
+        }
+
+    def samples(self, given: Any, case: Case) -> Mapping[str, Iterable[object]]:
+        return {INT: range(len(given) - 1), POINT: points(given[-1])}

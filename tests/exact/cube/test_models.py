@@ -80,7 +80,7 @@ def test_labelled_rows_equal_brute_force(model, classes):
     assert (
         (found.points != CUBE[rows]).sum(axis=1) == np.where(is_found, found.distances, 0)
     ).all()
-    for radius in 0, 1, 3:
+    for radius in 0, 1, 3, 6:
         assert r.robust_error(model, CUBE[rows], y[rows], radius) == Rational(
             int((expected[rows] <= radius).sum()), len(y[rows])
         )
@@ -163,6 +163,7 @@ def test_hundreds_of_bits_and_large_radii():
     ).sum(axis=1) + 1
     assert needed.min() > 10
     assert (r.nearest_errors(model, X, y).distances == needed).all()
+    assert r.exact_in_ball_risk(model, model, ProductBits([0.5] * 784), 9) == 0
     c, data = Bit(3) & Bit(700), Distribution.uniform(map(tuple, X.tolist()))
     assert r.distance_to_error(model, c, data).support == (0, 1, 2)
 
