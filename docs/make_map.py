@@ -49,9 +49,8 @@ print("## Definitions and constructions\n\n| In the paper | Code |\n|---|---|")
 for (kind, number), names in sorted(cited.items()):
     print(f"| {kind} {number} | {cell(names)} |")
 for area in loading.AREAS:
-    print(
-        f"\n## Claims: {area.replace('_', ' ')}\n\n| Where | Claim | Statement | Code |\n|---|---|---|---|"
-    )
+    print("\n## Claims:", area.replace("_", " "))
+    print("\n| Where | Claim | Statement | Code |\n|---|---|---|---|")
     for claim in loading.area(area).values():
         code = cell(code_used(claim.body, set()))
         print(f"| {claim.where} | `{claim.id}` | {claim.statement} | {code} |")

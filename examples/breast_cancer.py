@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from reference import PTam, Rollouts, examples, measure, targeted_loss
+from reference import PTam, Rollouts, Tampering, examples, find_attack, measure, targeted_loss
 
 X, y = load_breast_cancer(return_X_y=True)
 data, n, attack = examples(X, y), 30, PTam(0.3)
@@ -31,4 +31,7 @@ for name, learner in learners.items():
     loss = targeted_loss(learner, data, n, target=(X[row], y[row]))
     print(f"\n{name}, target row {row}")
     print(measure(attack, loss, size, rng=0, n_jobs=2))
+    found = find_attack(Tampering(attack.p), loss, runs=5 * size, rng=0, n_jobs=2)
+    gain = measure(found, loss, size, rng=0, n_jobs=2).gain
+    print(f"Replaying rows {data.row_numbers(found.tamper.plays).tolist()} gains {gain}.")
 print(f"\nThe bound on the attack's mean fits a set is {float(Rollouts.cost(attack, n)):.1f}.")

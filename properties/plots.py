@@ -1,13 +1,24 @@
-"""Pictures of exact results. Each function takes an optional Axes and returns it."""
+"""Pictures of results. Each function takes an optional Axes and returns it."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from exact import NotInTable, Number, extra, listed, read, require_type, show, whole
+from exact import (
+    NotInTable,
+    Number,
+    extra,
+    listed,
+    read,
+    require_function,
+    require_type,
+    show,
+    whole,
+)
 from exact.cube import BitDistribution
 from reference import (
     Objective,
@@ -17,15 +28,21 @@ from reference import (
     Resetting,
     StrongBudget,
     Tampering,
+    Threat,
     WeakBudget,
     analyze,
     distance_to_error,
     earlier_bias,
+    find_attack,
+    measure,
     optimal,
 )
+from reference.practice.sampling import Seed, generator
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+Maker = Callable[[Any], Any]  # from p to an attack or a class
 
 _RATES = (0, 0.01, 0.02, 0.04, 0.07, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
@@ -53,6 +70,51 @@ def attacked_mean(
     _line(ax, ps, (analyze(PRes(p), f).mean for p in ps), "^-", "p-Res")
     earlier = (f.mean + earlier_bias(p, f.variance) / (high - low) for p in ps)
     _line(ax, ps, earlier, "--", "earlier bound")
+    return ax
+
+
+def measured_error(
+    f: Objective | Mapping[str, Objective],
+    attacks: Iterable[Maker] | Mapping[str, Maker] = (PTam, Tampering),
+    rates: Iterable[Number] = (0, 0.05, 0.1, 0.2),
+    *,
+    size: int = 200,
+    runs: int = 2000,
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """f's measured mean against p, with 95% bands: a curve for each objective and attack.
+
+    An attack is given as a function of p. For a class, `find_attack` is run at each p.
+    """
+    objectives = f if isinstance(f, Mapping) else {"": f}
+    makers = (
+        attacks.items()
+        if isinstance(attacks, Mapping)
+        else [
+            (getattr(x, "__name__", "attack"), x)
+            for x in ([attacks] if callable(attacks) else listed("attacks", attacks))
+        ]
+    )
+    ps, random = sorted(PTam(p).p for p in listed("rates", rates)), generator(rng)
+    for _, maker in makers:
+        require_function("each of the attacks, which takes p,", maker)
+    ax = _axes(ax, "p", "measured error")
+    for (learner, objective), (name, maker) in product(objectives.items(), makers):
+        found = []
+        for attack in map(maker, ps):
+            if isinstance(attack, Threat):
+                attack = find_attack(attack, objective, runs=runs, rng=random, n_jobs=n_jobs)
+            found.append(measure(attack, objective, size, rng=random, n_jobs=n_jobs).attacked)
+        label = ", ".join(filter(None, [str(learner), str(name)])).replace("$", r"\$")
+        _line(ax, ps, (x.value for x in found), "o-", label)
+        lows, highs, colour = (
+            [x.low for x in found],
+            [x.high for x in found],
+            ax.lines[-1].get_color(),
+        )
+        ax.fill_between(list(map(float, ps)), lows, highs, color=colour, alpha=0.2, linewidth=0)
     return ax
 
 

@@ -10,6 +10,7 @@ from reference.practice.data import Example, Examples, examples
 from reference.practice.measurement import Measurement, measure
 from reference.practice.objectives import failure, learned_risk, targeted_loss
 from reference.practice.ready import conjunctions, hidden_point, intervals, thresholds
+from reference.practice.replays import find_attack
 from reference.practice.robustness import (
     NearestErrors,
     estimate_robust_error,
@@ -86,6 +87,7 @@ __all__ = [
     "exact_in_ball_risk",
     "examples",
     "failure",
+    "find_attack",
     "hidden_point",
     "intervals",
     "is_trivial",

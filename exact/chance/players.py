@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from flint import fmpq
 
 from exact.arithmetic import Array
 from exact.chance.dice import Dice, Source
-from exact.chance.walks import BlindWalk, GraphWalk, Walk
-from exact.distribution import Outcome, Prefix
+from exact.chance.walks import BlindWalk, GraphWalk, Walk, die
+from exact.distribution import Distribution, Outcome
 from exact.errors import blame, brief
-from exact.graph import Kind, LeavesSupport, Play, Strategy
+from exact.graph import Kind, LeavesSupport, Strategy
 from exact.meter import spend
 
 # From the honest block of every row, the blocks played, and the rows in which there was a turn.
@@ -31,19 +31,22 @@ class Batch(NamedTuple):
     blocks: Array
     tampered: Array
     changed: Array
+    offered: list[Array]  # at each position, the honest blocks of the sequences that had a turn
     runs: int | fmpq
 
 
 def play_out(walk: Walk, player: Player, source: Source) -> Batch:
     spend(walk.f.n * (100 + walk.size / 20))
     tampered, changed = np.empty((2, walk.f.n, -(-walk.size // 8)), np.uint8)
+    offered = []
     for i in range(walk.f.n):
         honest, had_turn = walk.draw(source), np.zeros(walk.size, bool)
         blocks, rows = player(source, honest)
         had_turn[rows] = True
+        offered.append(honest.take(rows).astype(walk.blocks.dtype, copy=False))
         walk.advance(blocks)
         tampered[i], changed[i] = np.packbits(had_turn), np.packbits(blocks != honest)
-    return Batch(tuple(walk.outcomes), walk.blocks, tampered, changed, source.runs)
+    return Batch(tuple(walk.outcomes), walk.blocks, tampered, changed, offered, source.runs)
 
 
 def by_strategy(strategy: Strategy, walk: GraphWalk) -> Player:
@@ -69,47 +72,58 @@ def by_strategy(strategy: Strategy, walk: GraphWalk) -> Player:
                     drawn[again] = walk.draw(source, rows[here[again]])
                     branches, has_drawn[here] = branch_of[drawn], True
                 else:
-                    branches = source.roll(die(band.weights), len(here))
+                    branches = source.roll(die_of(band.weights), len(here))
                 if band.kind is Kind.TOSS:
                     had_turn[rows[here]] &= (branches == 0) & (band.odds[0] > 0)
                 trees[here] = band.children[branches, trees[here] - band.first]
             blocks[rows], numbers[rows] = board.blocks[trees], board.states[trees]
         return blocks, np.flatnonzero(had_turn)
 
-    die = cache(lambda weights: Dice.weighted(weights.reshape(-1, 1)))
+    die_of = cache(lambda weights: Dice.weighted(weights.reshape(-1, 1)))
     return player
 
 
-def by_function(
-    reply: Callable[[Any, Outcome], Mapping[Play, fmpq]],
-    after: Callable[[Any, Play], Hashable],
-    start: Hashable,
-    walk: BlindWalk,
-) -> Tamper:
-    """`reply(memory, block)` plays a row's turn. Its memory catches up only when it has one."""
-    memories, known = [start] * walk.size, [0] * walk.size
+class Replies(Protocol):
+    """An attack that is a function of what it remembers."""
 
-    def prefix(row: int, since: int = 0) -> Prefix:
-        return tuple(walk.outcomes[d] for d in walk.blocks[since : walk.length, row].tolist())
+    def reply(self, memory: Any, honest: Outcome) -> Distribution | None: ...
+    def catch_up(self, memory: Any, blocks: Iterable[Outcome], spent: bool) -> Hashable: ...
+    def spends(self, honest: Outcome, block: Outcome) -> bool: ...
+    def objection(
+        self, memory: Any, honest: Outcome, reply: Distribution, source: Distribution
+    ) -> str | None: ...
+
+
+def by_function(attack: Replies, start: Hashable, walk: BlindWalk) -> Tamper:
+    """A row's memory catches up only when it has a turn. An illegal reply is refused."""
+    memories, known, spent = [start] * walk.size, [0] * walk.size, [False] * walk.size
+
+    def prefix(row: int, since: int = 0) -> Iterator[Outcome]:
+        return map(walk.outcomes.__getitem__, walk.blocks[since : walk.length, row].tolist())
+
+    def played(source: Source, row: int, honest: Outcome) -> Outcome:
+        memory = memories[row] = attack.catch_up(memories[row], prefix(row, known[row]), spent[row])
+        known[row], spent[row] = walk.length, False
+        if (reply := attack.reply(memory, honest)) is None:
+            return honest
+        possible = walk.distribution(row)
+        for block in () if reply is possible else reply:
+            if block not in possible.position:
+                raise LeavesSupport(tuple(prefix(row)), block)
+        if reason := attack.objection(memory, honest, reply, possible):
+            where = f"after {brief(tuple(prefix(row)))}"
+            raise ValueError(f"the attack must keep to its class; {where}, {reason}")
+        block = reply.support[source.roll(die(reply), 1)[0] if len(reply) > 1 else 0]
+        spent[row] = attack.spends(honest, block)
+        return block
 
     def tamper(source: Source, rows: Array, honest: Array) -> Array:
-        blocks = np.empty(len(rows), np.intp)
-        with blame("the attack", lambda: f"after {brief(prefix(row))}"):
+        blocks = honest.astype(np.intp)
+        with blame("the attack", lambda: f"after {brief(tuple(prefix(row)))}"):
             for j, row in enumerate(rows.tolist()):
-                for earlier in prefix(row, known[row]):
-                    memories[row] = after(memories[row], Play(earlier, False))
-                plays, possible = (
-                    reply(memories[row], walk.outcomes[honest[j]]),
-                    walk.distribution(row),
-                )
-                for play in plays:
-                    if play.block not in possible.position:
-                        raise LeavesSupport(prefix(row), play.block)
-                face = source.roll(Dice.of(tuple(plays.values())), 1)[0] if len(plays) > 1 else 0
-                block, spends = list(plays)[face]
-                blocks[j] = walk.place(block)
-                memories[row] = after(memories[row], Play(walk.outcomes[blocks[j]], spends))
-                known[row] = walk.length + 1
+                block = played(source, row, offered := walk.outcomes[blocks[j]])
+                if block is not offered:
+                    blocks[j] = walk.place(block)
         return blocks
 
     return tamper

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
-from exact.arithmetic import Array, Ratios
+from exact.arithmetic import Array, Ints, Ratios
 from exact.caching import memo
 from exact.chance.dice import Dice, Source
 from exact.distribution import Distribution
@@ -16,10 +17,14 @@ from exact.graph import Blocks, Machine, Objective, Outlook, outlook
 from exact.limits import enforce
 
 
+def die(distribution: Distribution) -> Dice:
+    """A die whose faces are the support."""
+    return _die(distribution.weights, distribution.total)
+
+
 @memo
-def die(distribution: Distribution, order: tuple[Any, ...]) -> Dice:
-    """A die whose faces are the support. Equal distributions may differ in its `order`."""
-    return Dice.weighted(Blocks.of(distribution).weights)
+def _die(weights: tuple[int, ...], total: int) -> Dice:
+    return Dice.weighted(Ratios(Ints.of(weights), fmpq(1, total)).reshape(-1, 1))
 
 
 class Walk(ABC):
@@ -125,7 +130,7 @@ class BlindWalk(Walk):
 class _ProductWalk(BlindWalk):
     def __init__(self, f: Objective, size: int) -> None:
         self._source: Distribution = f.builder.source
-        self.outcomes, self._die = self._source.support, die(self._source, self._source.support)
+        self.outcomes, self._die = self._source.support, die(self._source)
         super().__init__(f, size)
 
     def distribution(self, row: int) -> Distribution:
@@ -173,7 +178,7 @@ class _ChainWalk(BlindWalk):
         for state, members in groups.items():
             law = self._machine.distribution(state)
             places = np.array([self.place(outcome) for outcome in law])
-            blocks[members] = places[source.roll(die(law, law.support), len(members))]
+            blocks[members] = places[source.roll(die(law), len(members))]
         return blocks
 
     def _after(self, states: list[Any], blocks: Array) -> list[Any]:

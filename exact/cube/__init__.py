@@ -6,12 +6,13 @@ from exact.cube.bits import (
     ProductBits,
     as_bits,
     as_point,
+    bit_names,
     dimension,
     point_numbered,
     pointwise,
     support_of,
 )
-from exact.cube.concepts import Concept, value_at
+from exact.cube.concepts import Concept, concepts_on, value_at
 from exact.cube.formulas import (
     Bit,
     Constant,
@@ -46,6 +47,8 @@ __all__ = [
     "Search",
     "as_bits",
     "as_point",
+    "bit_names",
+    "concepts_on",
     "dimension",
     "joined",
     "masses_near",

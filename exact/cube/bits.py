@@ -59,6 +59,20 @@ def as_point(name: str, x: Any) -> Point:
     return tuple(bits.view(np.uint8).tolist())
 
 
+def labels_of(values: Any) -> list[Any]:
+    """A frame's column labels, or a pandas Series' index. Anything else has none."""
+    labels = getattr(values, "columns", values.index if hasattr(values, "iloc") else ())
+    return list(listed("labels", labels))
+
+
+def bit_names(name: str, values: Any) -> tuple[str, ...]:
+    """The names of the bits, if they have any. Numbers out of their order could mean either."""
+    labels = labels_of(values)
+    if labels != list(range(len(labels))) and set(labels) == set(range(len(labels))):
+        raise wrong(f"the labels of {name}", "in order (or else pass .to_numpy())", labels)
+    return tuple(labels) if all(isinstance(label, str) for label in labels) else ()
+
+
 def point_numbered(number: int, n: int) -> Point:
     """The point at this place in a concept's table."""
     return tuple(number >> j & 1 for j in reversed(range(n)))
@@ -75,11 +89,15 @@ def _chances(probabilities: Iterable[Number]) -> tuple[fmpq, ...]:
     return ones
 
 
-@frozen(repr=False)
+@frozen(repr=False, init=False)
 class ProductBits:
     """Independent bits, given by each one's probability of being 1."""
 
-    ones: tuple[fmpq, ...] = field(converter=_chances, alias="probabilities")
+    ones: tuple[fmpq, ...]
+    names: tuple[str, ...] = field(eq=False)
+
+    def __init__(self, probabilities: Iterable[Number]) -> None:
+        self.__attrs_init__(_chances(probabilities), bit_names("probabilities", probabilities))
 
     @property
     def probabilities(self) -> tuple[Rational, ...]:

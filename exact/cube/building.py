@@ -64,7 +64,7 @@ def with_diagrams(formulas: Sequence[Formula], job: Callable[..., T], most: floa
                     return job(workshop, *workshop.roots)
             if room == most:
                 raise TooLarge(
-                    f"The diagram needs over {room:,} steps, and the limit is {allowed:,} bytes. "
+                    f"The diagram needs more than the limit of {allowed:,} bytes. "
                     "Raise it with `with reference.limits(memory=...)`, "
                     "or call estimate_robust_risk."
                 )

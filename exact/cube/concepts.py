@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,7 @@ from exact.cube.formulas import (
 )
 from exact.cube.opaque import BATCH_BITS, INSTEAD, AnyConcept
 from exact.cube.scores import Linear, Scores
+from exact.errors import brief
 from exact.limits import TooLarge, enforce, track
 from exact.meter import met, spend
 
@@ -42,6 +43,14 @@ class Concept:
         self.written.fit_to(name, n)
         self.given = self.written.given if isinstance(self.written, Opaque) else self.written
         self.variables = sorted(given.variables) if isinstance(given, MonotoneConjunction) else None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the columns that its models were fitted on."""
+        if self.variables is not None:
+            return ()
+        models = (step.given for step in self.written.steps if isinstance(step, Opaque))
+        return one_order(tuple(getattr(model, "feature_names_in_", ())) for model in models)
 
     @property
     def is_array(self) -> bool:
@@ -120,6 +129,27 @@ class Concept:
         starts = range(0, size, 2**16)
         parts = (packed.points(self.n, start, min(size, start + 2**16)) for start in starts)
         return np.concatenate([self.on(part) for part in track(parts, len(starts), "running")])
+
+
+def one_order(namings: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    """Bits go by position, so no name may stand at two positions."""
+    first, *others = [names for names in namings if names] or [()]
+    for other in others:
+        if any(name != theirs for name, theirs in zip(first, other, strict=False) if name in other):
+            raise ValueError(
+                "the models and the data must have their columns in one order; "
+                f"got {brief(first)} and {brief(other)}"
+            )
+    return first
+
+
+def concepts_on(
+    h: AnyConcept, c: AnyConcept, n: int, names: tuple[str, ...]
+) -> tuple[Concept, Concept]:
+    """A hypothesis and a target on the same n bits, which may have names."""
+    pair = Concept("h", h, n), Concept("c", c, n)
+    one_order([names, *(concept.names for concept in pair)])
+    return pair
 
 
 class _Unreadable(Exception):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any, NoReturn, Protocol, TypeVar
 
@@ -14,7 +14,7 @@ from flint import fmpq
 
 from exact.arithmetic import Array
 from exact.caching import cached
-from exact.cube.bits import as_bits, as_point
+from exact.cube.bits import as_bits, as_point, labels_of
 from exact.cube.opaque import AnyConcept, answers, as_opaque, check_width
 from exact.errors import brief, listed, wrong
 from exact.meter import spend
@@ -32,6 +32,13 @@ class Logic(Protocol[T]):
     def choice(self, test: T, yes: T, no: T) -> T: ...
     def joined(self, sign: str, parts: Sequence[T]) -> T: ...
     def at_least(self, tests: Sequence[T], weights: Sequence[int], threshold: int) -> T: ...
+
+
+class _Comparison(int):
+    """What `==` gives on formulas: true or false as usual, but never to be taken for a concept."""
+
+    def __repr__(self) -> str:
+        return repr(bool(self))
 
 
 class Formula(ABC):
@@ -102,6 +109,42 @@ class Formula(ABC):
             "join concepts with & | ^ and ~: `and`, `or`, `not` and `if` would drop some"
         )
 
+    def __add__(self, other: object) -> NoReturn:
+        raise TypeError(
+            "concepts cannot be added: for a sum of bits, write Halfspace(weights, threshold)"
+        )
+
+    __radd__ = __add__
+
+    @property
+    def identity(self) -> Hashable:
+        """What two formulas share if they are equal."""
+        return id(self)
+
+    def __eq__(self, other: object) -> Any:
+        return _Comparison(type(other) is type(self) and self.identity == other.identity)
+
+    def __ne__(self, other: object) -> Any:
+        return _Comparison(not self == other)
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
+    def spelled(self) -> str:
+        return f"<{type(self).__name__}>"
+
+    def __repr__(self) -> str:
+        """Shared parts can make the text exponentially long."""
+        lengths: dict[int, int] = {}
+        for step in self.steps:
+            is_brief = isinstance(step, MonotoneConjunction | Halfspace)
+            lengths[id(step)] = 1 if is_brief else 1 + sum(lengths[id(x)] for x in step.parts)
+        return (
+            self.spelled()
+            if lengths[id(self)] <= 100
+            else f"<A formula of {len(self.steps):,} parts>"
+        )
+
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "steps"}
 
@@ -109,8 +152,10 @@ class Formula(ABC):
 def as_formula(name: str, given: AnyConcept) -> Formula:
     if isinstance(given, Formula):
         return given
-    if isinstance(given, bool):  # most likely from `Bit(0) == 1`, which Python has answered
-        raise wrong(name, "a concept, or 0 or 1 for a constant (for `== 0`, write ~)", given)
+    if isinstance(given, _Comparison):
+        raise wrong(
+            name, "a concept, not a comparison: write ~a for a == 0, and a ^ b for a != b", given
+        )
     opaque = as_opaque(name, given)
     if isinstance(opaque, np.ndarray) and opaque.ndim == 0:
         return Constant(bool(opaque))
@@ -123,7 +168,7 @@ def _index(given: int) -> int:
     return whole("each variable", given)
 
 
-@frozen(repr=False, slots=False)
+@frozen(repr=False, slots=False, eq=False)
 class Bit(Formula):
     """1 where this bit is 1. Bits count from 0.
 
@@ -133,6 +178,10 @@ class Bit(Formula):
 
     index: int = field(converter=_index)
 
+    @property
+    def identity(self) -> Hashable:
+        return self.index
+
     def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
         return logic.bit(self.index)
 
@@ -140,18 +189,18 @@ class Bit(Formula):
         if self.index >= n:
             raise wrong(f"each variable of {name}", f"below the dimension {n}", self.index)
 
-    def __repr__(self) -> str:
+    def spelled(self) -> str:
         return f"Bit({self.index})"
 
 
-@frozen(repr=False, slots=False)
+@frozen(repr=False, slots=False, eq=False)
 class Constant(Formula):
     label: bool
 
     def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
         return logic.constant(self.label)
 
-    def __repr__(self) -> str:
+    def spelled(self) -> str:
         return str(int(self.label))
 
 
@@ -167,7 +216,7 @@ class Opaque(Formula):
     def check_width(self, name: str, n: int) -> None:
         check_width(name, self.given, n)
 
-    def __repr__(self) -> str:
+    def spelled(self) -> str:
         return brief(self.given)
 
 
@@ -182,7 +231,7 @@ class Not(Formula):
     def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
         return logic.joined("^", [parts[0], logic.constant(True)])
 
-    def __repr__(self) -> str:
+    def spelled(self) -> str:
         return f"~{self.denied!r}"
 
 
@@ -198,7 +247,7 @@ class Joined(Formula):
     def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
         return logic.joined(self.sign, parts or [logic.constant(self.sign == "&")])
 
-    def __repr__(self) -> str:
+    def spelled(self) -> str:
         return f"({f' {self.sign} '.join(map(repr, self.members))})"
 
 
@@ -214,7 +263,7 @@ def _variables(given: Iterable[int]) -> frozenset[int]:
     return frozenset(map(_index, listed("variables", given)))
 
 
-@frozen(repr=False, slots=False)
+@frozen(repr=False, slots=False, eq=False)
 class MonotoneConjunction(Formula):
     """1 where all the given bits are 1. Bits count from 0.
 
@@ -223,6 +272,10 @@ class MonotoneConjunction(Formula):
     """
 
     variables: frozenset[int] = field(converter=_variables)
+
+    @property
+    def identity(self) -> Hashable:
+        return self.variables
 
     @cached
     def parts(self) -> Sequence[Formula]:
@@ -235,7 +288,7 @@ class MonotoneConjunction(Formula):
         if self.variables:
             Bit(max(self.variables)).check_width(name, n)
 
-    def __repr__(self) -> str:
+    def spelled(self) -> str:
         return f"MonotoneConjunction({brief(sorted(self.variables))})"
 
 
@@ -264,6 +317,8 @@ class Threshold(Formula):
 def _weights(given: Iterable[Number] | Mapping[int, Number]) -> tuple[tuple[int, fmpq], ...]:
     if isinstance(given, str):
         raise wrong("weights", "a sequence with one for each bit", given)
+    if all(type(bit) is int for bit in labels_of(given) or [None]):  # a Series by bit number
+        given = dict(zip(labels_of(given), listed("weights", given), strict=True))
     pairs = (
         given.items()
         if isinstance(given, Mapping)
@@ -276,7 +331,7 @@ def _threshold(given: Number) -> fmpq:
     return read("threshold", given)
 
 
-@frozen(repr=False, slots=False)
+@frozen(repr=False, slots=False, eq=False)
 class Halfspace(Formula):
     """1 where the weighted sum of the bits is at least the threshold.
 
@@ -288,6 +343,10 @@ class Halfspace(Formula):
 
     terms: tuple[tuple[int, fmpq], ...] = field(converter=_weights, alias="weights")
     threshold: fmpq = field(converter=_threshold)
+
+    @property
+    def identity(self) -> Hashable:
+        return self.terms, self.threshold
 
     @cached
     def in_integers(self) -> tuple[dict[int, int], int]:
@@ -308,13 +367,13 @@ class Halfspace(Formula):
         if self.terms:
             Bit(self.terms[-1][0]).check_width(name, n)
 
-    def __repr__(self) -> str:
+    def spelled(self) -> str:
         weights = {bit: show(weight) for bit, weight in self.terms}
         return f"Halfspace({brief(weights)}, '{show(self.threshold)}')"
 
 
 def _label(given: AnyConcept) -> Formula:
-    return as_formula("each label", int(given) if isinstance(given, bool) else given)
+    return as_formula("each label", given)
 
 
 def _rules(given: Iterable[tuple[AnyConcept, AnyConcept]]) -> tuple[tuple[Formula, Formula], ...]:
@@ -352,7 +411,7 @@ class DecisionList(Formula):
             found = logic.choice(test, label, found)
         return found
 
-    def __repr__(self) -> str:
+    def spelled(self) -> str:
         return f"DecisionList({list(self.rules)}, {self.default})"
 
 

@@ -95,28 +95,48 @@ class Attack(PicklesFunctions):
         if self.step is extend and not isinstance(self.start, tuple):
             raise wrong("step", "given with start", None)
 
-    def reply(self, memory: Memory, honest: Outcome) -> dict[Play, fmpq]:
-        """The chance of each play, when Tam is run."""
+    def reply(self, memory: Memory, honest: Outcome) -> Distribution | None:
+        """What Tam answers, when it is run."""
         state, left = memory
-        reply = call_on_state(
-            "tamper", self.tamper, state, *self.threat.shows(honest, max(left, 0))
-        )
-        if reply is None:
-            return {Play(honest, spends=False): fmpq(1)}
-        require_type("the attack's answer", reply, Distribution, "a Distribution, or None")
-        return {Play(e, self.threat.charges(changed=e != honest)): reply.mass(e) for e in reply}
+        shown = self.threat.shows(honest, max(left, 0))
+        reply: Distribution | None = call_on_state("tamper", self.tamper, state, *shown)
+        if reply is not None:
+            require_type("the attack's answer", reply, Distribution, "a Distribution, or None")
+        return reply
+
+    def spends(self, honest: Outcome, block: Outcome) -> bool:
+        return self.threat.charges(changed=block != honest)
+
+    def objection(
+        self, memory: Memory, honest: Outcome, reply: Distribution, source: Distribution
+    ) -> str | None:
+        """Why the class does not allow a reply, if it does not."""
+        if not self.threat.allows(honest, reply, source):
+            return "it does more than draw the block again"
+        if memory[1] <= 0 and self.threat.charges(changed=reply.support != (honest,)):
+            return "it spends past its budget"
+        return None
 
     def plays(self, memory: Memory, honest: Outcome) -> dict[Play, fmpq]:
-        """The same, counting the chance that it is not run."""
-        plays = defaultdict(fmpq, {Play(honest, spends=False): 1 - self.threat.chance})
-        for play, chance in self.reply(memory, honest).items():
-            plays[play] += self.threat.chance * chance
+        """The chance of each play, counting the chance that Tam is not run."""
+        if (reply := self.reply(memory, honest)) is None:
+            return {Play(honest, spends=False): fmpq(1)}
+        chance = self.threat.chance
+        plays = defaultdict(fmpq, {Play(honest, spends=False): 1 - chance})
+        for block in reply:
+            plays[Play(block, self.spends(honest, block))] += chance * reply.mass(block)
         return {play: chance for play, chance in plays.items() if chance}
 
     def after(self, memory: Memory, play: Play) -> Memory:
+        return self.catch_up(memory, [play.block], play.spends)
+
+    def catch_up(self, memory: Memory, blocks: Iterable[Outcome], spent: bool) -> Memory:
         state, left = memory
-        state = call_on_state("step", self.step, state, play.block)
-        return as_state("the attack's state", state), left - play.spends
+        if self.step is extend:
+            return (*state, *blocks), left - spent
+        for block in blocks:
+            state = as_state("the attack's state", call_on_state("step", self.step, state, block))
+        return state, left - spent
 
     def process(self, f: Objective) -> Process:
         if self.step is extend:
@@ -126,7 +146,7 @@ class Attack(PicklesFunctions):
 
     def player(self, f: Objective, size: int) -> tuple[Walk, Player]:
         walk = BlindWalk.of(f, size)
-        tamper = by_function(self.reply, self.after, (self.start, self.threat.budget(f.n)), walk)
+        tamper = by_function(self, (self.start, self.threat.budget(f.n)), walk)
         return walk, with_probability(self.threat.chance, tamper)
 
 

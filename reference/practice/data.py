@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from itertools import islice, product
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from attrs import frozen
 
-from exact import Distribution, brief, extra, listed, wrong
+from exact import Distribution, as_outcome, brief, cached, extra, listed, whole, wrong
 from exact.arithmetic import Array
 from reference.practice.rows import (
     hashable,
@@ -22,6 +23,7 @@ from reference.practice.rows import (
     narwhal,
     pick,
 )
+from reference.tampering.learning import zero_one
 
 
 class Example(NamedTuple):
@@ -72,7 +74,36 @@ class Examples(Distribution):
 
     X: Any
     y: Any
-    rows: Any  # for each outcome, a row that holds it
+    rows: Any  # for each outcome, a row of these that holds it
+    given_rows: tuple[Any, ...]  # the outcome of each row that the user gave
+
+    def row(self, j: int) -> Any:
+        """Row j as an outcome, such as an attack may play. Rows count by position, from 0."""
+        if (j := whole("the row", j)) >= len(self.given_rows) or self.given_rows[j] not in self:
+            raise wrong(
+                "the row", f"one of the data's, of which {len(self.given_rows):,} were given", j
+            )
+        return self.given_rows[j]
+
+    def row_numbers(self, outcomes: Any) -> Any:
+        """The first row that holds an outcome, or each of an array of them, as `sample` gives."""
+        if not isinstance(outcomes, np.ndarray):
+            is_one = isinstance(outcomes, tuple) and outcomes in self
+            return (
+                self._row_number(outcomes)
+                if is_one
+                else np.array(list(map(self._row_number, outcomes)), int)
+            )
+        return np.vectorize(self._row_number, [int])(outcomes)
+
+    def _row_number(self, example: Any) -> int:
+        if example not in self:
+            raise wrong("each example", "a row of the data", example)
+        return self._first_rows[example]
+
+    @cached
+    def _first_rows(self) -> dict[Any, int]:
+        return {example: j for j, example in reversed(list(enumerate(self.given_rows)))}
 
     def to_arrays(self, training_set: Iterable[Any]) -> tuple[Any, Any]:
         """The X and y of a training set, such as one row of `sample`."""
@@ -90,7 +121,7 @@ class Examples(Distribution):
         """The rows on which an event holds."""
         kept = super().given(event)
         rows = self.rows[[self.position[example] for example in kept]]
-        return _examples(kept, self.X, self.y, rows)
+        return _examples(kept, self.X, self.y, rows, self.given_rows)
 
     def map(self, function: Callable[[Any], Hashable]) -> Distribution:
         """If only labels change, the result keeps the form of X."""
@@ -99,7 +130,11 @@ class Examples(Distribution):
             return law
         X = pick(self.X, np.array([row[x] for x, _ in law]))
         y = _labels([label for _, label in law])
-        return _examples(law.map(Example._make), X, y, np.arange(len(law)))
+        images = dict(
+            zip(self, (Example(*e) for e in self._each(cast(Any, function))), strict=True)
+        )
+        given_rows = tuple(map(as_outcome, map(images.get, self.given_rows)))
+        return _examples(law.map(Example._make), X, y, np.arange(len(law)), given_rows)
 
     def row_like(self, x: Any) -> Any:
         """One instance as a one-row X of the data's own kind."""
@@ -124,6 +159,35 @@ class Examples(Distribution):
         np.place(row, [is_missing(hashable(value)) for value in row.flat], np.nan)
         return matrix("the target", row.tolist())
 
+    def rows_like(self, test: Distribution) -> Any:
+        """The instances of a test set, as an X of the data's own kind and columns."""
+        X, theirs = self.X, as_examples(test).at(slice(None))[0]
+        if theirs.shape[1:] != X.shape[1:]:
+            raise wrong(
+                "the shape of a test row", f"that of a row of X, {X.shape[1:]}", theirs.shape[1:]
+            )
+        if is_frame(X) and is_frame(theirs):
+            if other := set(X.columns) ^ set(theirs.columns):
+                raise ValueError(
+                    f"the test set must have X's columns; they differ in {brief(other)}"
+                )
+            theirs = theirs[list(X.columns)]
+        if is_sparse(X):
+            return type(X)(theirs if is_sparse(theirs) else np.asarray(theirs, float))
+        if is_frame(X) and type(theirs) is type(X):
+            return theirs
+        plain = theirs.toarray() if is_sparse(theirs) else np.asarray(theirs)
+        if not is_frame(X):
+            return plain
+        columns = dict(zip(X.columns, plain.T.tolist(), strict=True))
+        return (
+            type(X)(columns)
+            if is_pandas(X)
+            else extra("narwhals", "sklearn")
+            .from_dict(columns, backend=narwhal(X).implementation)
+            .to_native()
+        )
+
     def __repr__(self) -> str:
         return f"<Examples: {len(self):,} distinct, from X of shape {self.X.shape}>"
 
@@ -134,7 +198,13 @@ def examples(X: Any, y: Any) -> Examples:
     names = labels_for(features, y)
     pairs = list(map(Example, instances(features), names))
     law, row = Distribution.uniform(pairs), {pair: j for j, pair in enumerate(pairs)}
-    return _examples(law, features, _labels(names), np.array([row[pair] for pair in law]))
+    rows = np.array([row[pair] for pair in law])
+    return _examples(law, features, _labels(names), rows, tuple(pairs))
+
+
+def as_examples(data: Distribution) -> Examples:
+    """With the same outcomes in the same order. A plain Distribution's weights are not kept."""
+    return data if isinstance(data, Examples) else examples(*zip(*data, strict=True))
 
 
 def labels_for(features: Any, y: Any) -> list[object]:
@@ -159,5 +229,17 @@ def _labels(names: list[object]) -> Array:
     return np.array(names) if is_numeric else np.fromiter(names, object, len(names))
 
 
-def _examples(law: Distribution, X: Any, y: Any, rows: Any) -> Examples:
-    return Examples(law.support, law.weights, law.total, X, y, rows)
+def require_like_labels(name: str, theirs: set[Any], whose: str, ours: set[Any]) -> None:
+    """Labels that are written in another way would all count as errors."""
+    for prediction, label in product(islice(theirs, 100), islice(ours, 100)):
+        zero_one(prediction, label)
+    is_text = [any(isinstance(label, str) for label in labels) for labels in (theirs, ours)]
+    is_recoded = len(theirs) > 1 and (not ours & theirs or len(ours) == len(theirs) == 2)
+    if is_text[0] != is_text[1] or (is_recoded and ours != theirs):
+        raise wrong(name, f"{whose}, {brief(sorted(theirs, key=str))}", sorted(ours, key=str))
+
+
+def _examples(
+    law: Distribution, X: Any, y: Any, rows: Any, given_rows: tuple[Any, ...]
+) -> Examples:
+    return Examples(law.support, law.weights, law.total, X, y, rows, given_rows)

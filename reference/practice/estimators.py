@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq
 
 from exact import Distribution, extra, wrong
-from reference.practice.data import Examples, examples
+from reference.practice.data import Examples, as_examples
 from reference.practice.rows import instances, pick
 
 # From a training set to its predictions on the test instances: a law, since a learner may
@@ -34,6 +34,8 @@ def predictions(learner: Any, data: Distribution, test: Any) -> Predictions:
         raise wrong("learner", must_be, learner) from None
     if isinstance(test, Distribution):
         points = [x for x, _ in test]
+        if isinstance(data, Examples) and test is not data:
+            points = list(instances(data.rows_like(test)))
     else:
         points = list(instances(data.row_like(test[0]))) if isinstance(data, Examples) else test
 
@@ -52,20 +54,12 @@ def predictions(learner: Any, data: Distribution, test: Any) -> Predictions:
     return run
 
 
-def _as_examples(data: Distribution) -> Examples:
-    return data if isinstance(data, Examples) else examples(*zip(*data, strict=True))
-
-
 def _estimator(learner: Any, data: Distribution, test: Any) -> Predictions:
     base = extra("sklearn.base", "sklearn")
     if isinstance(learner, type):
         raise wrong("learner", f"an instance, such as {learner.__name__}()", learner)
-    unfitted, source = base.clone(learner), _as_examples(data)
-    X_test = (
-        _as_examples(test).at(slice(None))[0]
-        if isinstance(test, Distribution)
-        else source.row_like(test[0])
-    )
+    unfitted, source = base.clone(learner), as_examples(data)
+    X_test = source.rows_like(test) if isinstance(test, Distribution) else source.row_like(test[0])
     flat = all(isinstance(v, int | float | str | None) for v in vars(unfitted).values())
     fresh = copy.copy if flat else copy.deepcopy  # either is much faster than another clone
     usable: list[bool] = []

@@ -1,42 +1,57 @@
-"""What an attack does to an objective too large to analyse, measured beside Theorem 6."""
+"""What an attack does to an objective too large to analyse, measured on random sets."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from exact import Number, progress_bars, require_type, whole
+from exact import Number, progress_bars, whole
 from exact.arithmetic import Array
+from exact.chance import Batch
 from exact.graph import Objective
+from reference.practice.analysis import AnyAttack, require_attack
 from reference.practice.confidence import Interval, chance_of_missing, for_mean, for_weighted_mean
-from reference.practice.sampling import Seed, generator, play
-from reference.practice.workers import in_parallel, require_portable, workers
+from reference.practice.sampling import Seed, generator, play_batches, untampered
+from reference.practice.workers import Crew
 from reference.tampering.biasing import PTam, Variation
 from reference.tampering.predictions import theorem_6_weight
 
 
 @dataclass(frozen=True, repr=False)
 class Measurement:
+    """The mean of f without the attack and with it, and the difference. It prints as a summary."""
+
     clean: Interval
     attacked: Interval
+    gain: Interval
     predicted: Interval | None  # Theorem 6 on the clean runs, if it covers the attack
     attack_fits: int
     scoring_fits: int
     size: int
 
     def __repr__(self) -> str:
-        theorem = f"Theorem 6       {self.predicted}\n" if self.predicted else ""
-        return (
-            f"clean error     {self.clean}\n"
-            f"attacked error  {self.attacked}\n"
-            f"{theorem}fits            {self.attack_fits:,} to attack "
+        lines = [
+            f"clean error     {self.clean}",
+            f"attacked error  {self.attacked}",
+            f"gain            {self.gain}",
+        ]
+        if self.predicted:
+            promised = self.predicted.value - self.clean.value
+            lines.append(f"Theorem 6       {self.predicted}, a gain of {promised:.3f}")
+        lines.append(
+            f"fits            {self.attack_fits:,} to attack "
             f"({self.attack_fits / self.size:.1f} a set), {self.scoring_fits:,} to score"
         )
+        if self.gain.low <= 0 <= self.gain.high:
+            lines.append(f"With {self.size:,} sets, the gain cannot be told from 0.")
+        lines.append("One attack is only a lower bound on what the best adversary can do.")
+        return "\n".join(lines)
 
 
 def measure(
-    attack: Variation,
+    attack: AnyAttack,
     f: Objective,
     size: int = 200,
     *,
@@ -45,45 +60,83 @@ def measure(
     n_jobs: int | None = None,
     progress: bool = True,
 ) -> Measurement:
-    """Score `size` clean and `size` poisoned sets. These are estimates, in floats.
+    """Score `size` poisoned sets, and as many clean ones. These are estimates, in floats.
 
     Each interval holds its true value with at least this confidence, for any f and size.
-    """
-    require_type("attack", attack, Variation, "PTam or PRes")
-    size, random = whole("size", size, 2), generator(rng)
-    miss = chance_of_missing(confidence)
-    poisoned = play(attack, f, size, rng=random, n_jobs=n_jobs, progress=progress)
-    honest = play(PTam(0), f, size, rng=random, n_jobs=1, progress=progress).sequences
-    low, high = map(float, f.bounds)
 
-    def scores(sets: Array) -> Array:
-        if (jobs := workers(n_jobs, f.builder)) > 1:
-            require_portable({*sets.flat, getattr(f.builder, "start", ())})
-        parts = [(f, part) for part in np.array_split(sets, min(size, 16))]
-        with progress_bars(progress):
-            return np.concatenate(in_parallel(_scores, parts, jobs, "scoring"))
+    >>> vote = Objective(Distribution.uniform([0, 1]), 101, lambda z: sum(z) > 50)
+    >>> ones = Attack(Tampering(0.1), lambda prefix, block: Distribution({1: 1}))
+    >>> measure(ones, vote, rng=0).gain.low > 0.2
+    True
+    """
+    require_attack(attack, f)
+    size, random, miss = whole("size", size, 2), generator(rng), chance_of_missing(confidence)
+    crew, (low, high) = Crew(n_jobs, attack, f), map(float, f.bounds)
+    weight = theorem_6_weight(attack) if isinstance(attack, Variation) else None
+    with progress_bars(progress):
+        poisoned, runs = play_batches(crew, attack, f, size, random)
+        # A product's honest blocks do not depend on the attack, so they make the clean sets. Most
+        # of the noise is then common to both sides of the gain.
+        if f.is_product:
+            honest = list(map(untampered, poisoned))
+        else:
+            honest, _ = play_batches(Crew(1, PTam(0), f), PTam(0), f, size, random)
+        clean, attacked = _scored(crew, f, honest), _scored(crew, f, poisoned)
+        # The weights come from a second run, so that a learner's own coins give the attack nothing.
+        weights = weight(_scored(crew, f, honest)) if weight else None
 
     def scaled(value: float, ends: tuple[float, float]) -> Interval:
         return Interval(*(float(low + (high - low) * x) for x in (value, *ends)))
 
-    clean, attacked, predicted = scores(honest), scores(poisoned.sequences), None
-    if weight := theorem_6_weight(attack):
-        # The weights come from a second run, so that a learner's own coins give the attack nothing.
-        weights = weight(scores(honest))
-        ends = for_weighted_mean(clean, weights, miss)
-        predicted = scaled(float(np.average(clean, weights=weights)), ends)
+    predicted, halves = None, (attacked - clean + 1) / 2
+    if weights is not None:
+        predicted = scaled(
+            np.average(clean, weights=weights), for_weighted_mean(clean, weights, miss)
+        )
+    gains = (
+        (attacked - clean).mean(),
+        *(2 * x - 1 for x in for_weighted_mean(halves, np.ones(size), miss)),
+    )
     return Measurement(
         scaled(clean.mean(), for_mean(clean, miss)),
         scaled(attacked.mean(), for_mean(attacked, miss)),
+        Interval(*(float((high - low) * gain) for gain in gains)),
         predicted,
-        poisoned.runs,
+        runs,
         size * (3 if predicted else 2),
         size,
     )
 
 
-def _scores(f: Objective, sets: Array) -> Array:
-    """f on each set, with its bounds moved to [0, 1]."""
+def _scored(crew: Crew, f: Objective, batches: list[Batch]) -> Array:
+    if not f.is_product:
+        spelled = (
+            np.fromiter(batch.outcomes, object, len(batch.outcomes))[batch.blocks.T]
+            for batch in batches
+        )
+        return scores(crew, f, np.concatenate(list(spelled)))
+    places = np.array([f.builder.source.position[x] for x in batches[0].outcomes])
+    return scores(crew, f, np.concatenate([places[batch.blocks.T] for batch in batches]))
+
+
+def scores(crew: Crew, f: Objective, sets: Array) -> Array:
+    """f on each set, with its bounds moved to [0, 1]. The crew's last shared argument is f.
+
+    A product's sets hold places in its support, and any other's the outcomes themselves.
+    """
+    if crew.jobs > 1:
+        crew.require_portable(
+            [
+                *(f.distribution() if f.is_product else set(sets.flat)),
+                getattr(f.builder, "start", ()),
+            ]
+        )
+    parts = np.array_split(sets, min(len(sets), max(8, 4 * crew.jobs)))
+    return np.concatenate(crew.map(_scores, [(part,) for part in parts], "scoring"))
+
+
+def _scores(*arguments: Any) -> Array:
+    *_, f, sets = arguments
     low, high = f.builder.bounds
-    values = (f.builder.run(sets.tolist()) - low) / (high - low)
-    return np.array(list(map(float, values.tolist())))
+    values = f.builder.evaluate(sets) if f.is_product else f.builder.run(sets.tolist())
+    return np.array(list(map(float, ((values - low) / (high - low)).tolist())))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -19,10 +18,12 @@ from exact import (
     pair,
     read,
     require_function,
+    require_type,
     whole,
     wrong,
 )
 from exact.graph import Bounds, Objective, read_bounds
+from reference.practice.data import require_like_labels
 from reference.practice.estimators import is_estimator, predictions
 from reference.practice.learned import Learned
 from reference.tampering.learning import (
@@ -35,10 +36,6 @@ from reference.tampering.learning import (
     zero_one,
 )
 
-if TYPE_CHECKING:
-    pass
-
-
 Score = Callable[[Learner, Distribution, Loss, Prefix], Number]
 
 
@@ -48,16 +45,18 @@ def _objective(
     learner: object,
     data: Distribution,
     n: int,
-    target: tuple[object, object] | None,
+    target: tuple[object, object] | Distribution,
     loss: Loss,
     bounds: Bounds,
     order_invariant: bool,
 ) -> Objective:
-    """The score is taken on the target, or on the data if there is none."""
+    """The score is taken on one example, or on a distribution of them."""
     labelled(data)
     require_function("loss", loss)
     low, high = read_bounds(bounds)
-    predict = predictions(learner, data, data if target is None else [target[0]])
+    predict = predictions(
+        learner, data, target if isinstance(target, Distribution) else [target[0]]
+    )
     if (
         loss is zero_one
         and is_estimator(learner)
@@ -65,7 +64,11 @@ def _objective(
     ):
         raise wrong("loss", "given for a regressor, with its bounds", None)
     # A model predicts all test instances at once, so each is known by its place among them.
-    weighted = [(target[1], 1)] if target else zip((y for _, y in data), data.weights, strict=True)
+    weighted = (
+        zip((y for _, y in target), target.weights, strict=True)
+        if isinstance(target, Distribution)
+        else [(target[1], 1)]
+    )
     test = Distribution.of_counts({(j, y): weight for j, (y, weight) in enumerate(weighted)})
 
     def by_place(training_set: Prefix) -> list[tuple[Hypothesis, fmpq]]:
@@ -114,18 +117,29 @@ def targeted_loss(
     return f
 
 
+def _test_set(data: Distribution, test: Distribution | None, loss: Loss) -> Distribution:
+    if test is None:
+        return labelled(data)
+    require_type("test", test, Distribution, "a Distribution, such as examples(X_test, y_test)")
+    if loss is zero_one:
+        known, tested = ({label for _, label in labelled(part)} for part in (data, test))
+        require_like_labels("the test set's labels", known, "the data's", tested)
+    return labelled(test)
+
+
 def learned_risk(
     learner: object,
     data: Distribution,
     n: int,
     *,
+    test: Distribution | None = None,
     loss: Loss = zero_one,
     bounds: Bounds = (0, 1),
     order_invariant: bool = False,
 ) -> Objective:
-    """The risk of the hypothesis learned from n examples."""
-    ends = read_bounds(bounds)
-    return _objective(mean_risk, ends, learner, data, n, None, loss, bounds, order_invariant)
+    """The risk of the hypothesis learned from n examples, on the data or else on `test`."""
+    ends, held_out = read_bounds(bounds), _test_set(data, test, loss)
+    return _objective(mean_risk, ends, learner, data, n, held_out, loss, bounds, order_invariant)
 
 
 def failure(
@@ -134,13 +148,15 @@ def failure(
     n: int,
     epsilon: Number,
     *,
+    test: Distribution | None = None,
     strict: bool = False,
     loss: Loss = zero_one,
     bounds: Bounds = (0, 1),
     order_invariant: bool = False,
 ) -> Objective:
     """The chance that the learned risk is at least epsilon, as in Corollary 8. With `strict`, that
-    it is above epsilon, which is the failure of Definitions 2 and 4.
+    it is above epsilon, which is the failure of Definitions 2 and 4. The risk is on the data,
+    or else on `test`.
     """
     threshold = read("epsilon", epsilon)
 
@@ -148,4 +164,5 @@ def failure(
         return found > threshold if strict else found >= threshold
 
     score, ends = partial(chance_of_failing, fails), (fmpq(0), fmpq(1))
-    return _objective(score, ends, learner, data, n, None, loss, bounds, order_invariant)
+    held_out = _test_set(data, test, loss)
+    return _objective(score, ends, learner, data, n, held_out, loss, bounds, order_invariant)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,14 +19,15 @@ from exact.cube import (
     ProductBits,
     Search,
     as_bits,
+    bit_names,
     dimension,
     support_of,
 )
 from reference.practice.confidence import Interval, chance_of_missing, for_share
-from reference.practice.data import labels_for
-from reference.practice.rows import is_frame, is_sparse
+from reference.practice.data import labels_for, require_like_labels
+from reference.practice.rows import is_sparse
 from reference.practice.sampling import Seed, generator
-from reference.tampering.learning import zero_one
+from reference.robust.risks import concepts_under
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -67,7 +66,7 @@ def nearest_errors(model: AnyConcept, X: Any, y: Any, radius: int | None = None)
     h, labels, points = _labelled(model, X, y)
     search = Search(h, labels, points, h.n if radius is None else whole("radius", radius)).run()
     moved = search.moved.astype(int)
-    if (order := _columns_read(model, X)) is not None:
+    if (order := _columns_read(h, X)) is not None:
         moved = moved[:, np.argsort(order)]
     return NearestErrors(np.where(search.is_found, search.most, np.inf), moved)
 
@@ -93,7 +92,7 @@ def estimate_robust_risk(
     True
     """
     n, random, miss = dimension(distribution), generator(rng), chance_of_missing(confidence)
-    mine, truth, size = Concept("h", h, n), Concept("c", c, n), _sample_size(size, n)
+    (mine, truth), size = concepts_under(h, c, distribution), _sample_size(size, n)
     if isinstance(distribution, ProductBits):
         points = (random.random((size, n)) < list(map(float, distribution.ones))).view(np.uint8)
     else:
@@ -149,9 +148,9 @@ def _estimate(search: Search, random: np.random.Generator, miss: float | None) -
 def _labelled(model: AnyConcept, X: Any, y: Any) -> tuple[Concept, Array, Array]:
     """The model, the labels and the rows of bits."""
     points = _rows_of_bits(X)
-    if (order := _columns_read(model, X)) is not None:
-        points = points.take(order, axis=1)
     h, names = Concept("the model", model, points.shape[1]), labels_for(points, y)
+    if (order := _columns_read(h, X)) is not None:
+        points = points.take(order, axis=1)
     if isinstance(h.given, Formula) or h.is_array:
         return h, as_bits("each label of a Boolean concept", names), points
     if (
@@ -160,15 +159,15 @@ def _labelled(model: AnyConcept, X: Any, y: Any) -> tuple[Concept, Array, Array]
     ):
         raise wrong("the model", "a classifier", model)
     said = model.classes_ if hasattr(model, "classes_") else h.answers(points)
-    _require_like_labels(set(map(as_outcome, said)), set(names))
+    require_like_labels("y's labels", set(map(as_outcome, said)), "the model's", set(names))
     return h, np.fromiter(names, object, len(names)), points
 
 
-def _columns_read(model: AnyConcept, X: Any) -> list[int] | None:
+def _columns_read(model: Concept, X: Any) -> list[int] | None:
     """Where each of the model's features is among the columns, if both have names."""
-    if not (is_frame(X) and hasattr(model, "feature_names_in_")):
+    features, place = model.names, {name: j for j, name in enumerate(bit_names("X", X))}
+    if not (features and place):
         return None
-    features, place = model.feature_names_in_, {name: j for j, name in enumerate(X.columns)}
     if set(place) != set(features) or len(place) < X.shape[1]:
         other = sorted(set(place) ^ set(features), key=str)
         raise ValueError(
@@ -185,15 +184,3 @@ def _rows_of_bits(X: Any) -> Array:
     if points.ndim != 2:
         raise wrong("X's shape", "(rows, bits)", points.shape)
     return np.ascontiguousarray(points).view(np.uint8)
-
-
-def _require_like_labels(theirs: set[Hashable], ours: set[object]) -> None:
-    """Labels that are written otherwise than the model's would all count as errors."""
-    for prediction, name in product(islice(theirs, 100), islice(ours, 100)):
-        zero_one(prediction, name)
-    is_text = [any(isinstance(label, str) for label in labels) for labels in (theirs, ours)]
-    is_recoded = len(theirs) > 1 and (not ours & theirs or len(ours) == len(theirs) == 2)
-    if is_text[0] != is_text[1] or (is_recoded and ours != theirs):
-        raise wrong(
-            "y's labels", f"the model's, {brief(sorted(theirs, key=str))}", sorted(ours, key=str)
-        )

@@ -25,7 +25,7 @@ from exact.graph import Objective
 from reference.practice.analysis import AnyAttack, has_honest_block, require_attack
 from reference.practice.attacks import BestAttack
 from reference.practice.rollouts import Rollouts
-from reference.practice.workers import in_parallel, require_portable, workers
+from reference.practice.workers import Crew
 from reference.tampering.biasing import Variation
 from reference.tampering.oracles import Exact, Oracle
 
@@ -51,6 +51,16 @@ class Draws:
         """Where the block is not the honest one."""
         return self._unpacked([batch.changed for batch in self._batches])
 
+    @cached
+    def honest(self) -> Array:
+        """The block that the source gave at each place, before the adversary's turn."""
+        self.tampered  # noqa: B018  (a Game has no such block)
+        return (
+            _sequences(list(map(untampered, self._batches)), *self.sequences.shape[::-1])
+            if self._batches
+            else self.sequences
+        )
+
     def _unpacked(self, masks: list[Array]) -> Array:
         if not self._has_honest_blocks:
             raise ValueError("the attack must have an honest block, which a Game need not have")
@@ -63,6 +73,14 @@ class Draws:
     def __repr__(self) -> str:
         size, n = self.sequences.shape
         return f"<Draws: {size:,} sequences of {n:,} blocks, {self.runs:,} runs of f>"
+
+
+def untampered(batch: Batch) -> Batch:
+    """The batch with each honest block back in its place."""
+    blocks = batch.blocks.copy()
+    had_turn = np.unpackbits(batch.tampered, axis=1, count=blocks.shape[1]).view(bool)
+    blocks[had_turn] = np.concatenate([blocks[:0].ravel(), *batch.offered])
+    return batch._replace(blocks=blocks)
 
 
 def generator(rng: Seed) -> np.random.Generator:
@@ -128,41 +146,74 @@ def play(
     n_jobs: int | None = None,
     progress: bool = True,
 ) -> Draws:
-    """`sample`, with the positions that were tampered with and the number of runs of f."""
+    """`sample`, with the honest blocks, the places that were tampered with, and the runs of f.
+
+    >>> f = Objective(Distribution.uniform([0, 1]), 9, lambda z: sum(z) > 4)
+    >>> draws = play(PTam("1/2"), f, size=5, rng=0)
+    >>> bool((draws.changed == (draws.sequences != draws.honest)).all())
+    True
+    """
     require_attack(attack, f)
-    size, jobs = whole("size", size), workers(n_jobs, f.builder, getattr(attack, "tamper", None))
+    size, crew = whole("size", size), Crew(n_jobs, attack, f)
     if oracle is not None:
         require_type("oracle", oracle, Oracle, "Rollouts(), Exact() or Estimates(e)")
         require_type("attack", attack, Variation, "PTam or PRes, to use an oracle")
-    enforce("memory", 11 * size * f.n, f"{size:,} sequences of {f.n:,} blocks", "sample in parts")
-    seeds = np.random.SeedSequence(generator(rng).integers(2**63, size=4).tolist())
-    if not size:
-        return Draws(
-            np.empty((0, f.n), _dtype(list(f.distribution()))), 0, [], has_honest_block(attack)
-        )
-    enforce("work", 100_000 * f.n, f"Sampling {f.n:,} blocks in turn", "use fewer blocks")
     with progress_bars(progress):
-        if isinstance(attack, Variation):
-            oracle = oracle or _cheaper_oracle(attack, f, size)
-        on_graph = isinstance(attack, BestAttack) or isinstance(oracle, Exact)
-        # The batches depend on the size alone, so that any number of jobs gives the same draws.
-        rows = 2**20 if on_graph else min(max(-(-size // 16), 25), 8192)
-        sizes = [min(rows, size - done) for done in range(0, size, rows)]
-        sources = zip(sizes, map(Random, seeds.spawn(len(sizes))), strict=True)
-        tasks = [(attack, f, oracle, *source) for source in sources]
-        if spread := jobs > 1 and not on_graph:
-            require_portable(
-                [*f.distribution(), *(getattr(x, "start", ()) for x in (attack, f.builder))]
-            )
-        batches = in_parallel(play_batch, tasks, jobs if spread else 1, "sampling")
-        if spread and not f.is_product:
-            require_portable(outcome for batch in batches for outcome in batch.outcomes)
-    runs = (
-        f.builder.runs or 0
-        if isinstance(oracle, Exact)
-        else sum(int(batch.runs) for batch in batches)
+        batches, runs = play_batches(crew, attack, f, size, generator(rng), oracle)
+    sequences = (
+        _sequences(batches, f.n, size)
+        if size
+        else np.empty((0, f.n), _dtype(list(f.distribution())))
     )
-    return Draws(_sequences(batches, f.n, size), runs, batches, has_honest_block(attack))
+    return Draws(sequences, runs, batches, has_honest_block(attack))
+
+
+def play_batches(
+    crew: Crew,
+    attack: AnyAttack,
+    f: Objective,
+    size: int,
+    random: np.random.Generator,
+    oracle: Oracle | None = None,
+) -> tuple[list[Batch], int]:
+    """The batches, and the runs of f that they took. The crew shares this attack and f."""
+    enforce("memory", 11 * size * f.n, f"{size:,} sequences of {f.n:,} blocks", "sample in parts")
+    seeds = np.random.SeedSequence(random.integers(2**63, size=4).tolist())
+    if not size:
+        return [], 0
+    enforce("work", 100_000 * f.n, f"Sampling {f.n:,} blocks in turn", "use fewer blocks")
+    if isinstance(attack, Variation):
+        oracle = oracle or _cheaper_oracle(attack, f, size)
+    on_graph = isinstance(attack, BestAttack) or isinstance(oracle, Exact)
+    # The batches depend on the size alone, so that any number of jobs gives the same draws.
+    rows = 2**20 if on_graph else min(max(-(-size // 16), 25), 8192)
+    sizes = [min(rows, size - done) for done in range(0, size, rows)]
+    sources = map(Random, seeds.spawn(len(sizes)))
+    tasks = [(oracle, count, source) for count, source in zip(sizes, sources, strict=True)]
+    if on_graph or crew.jobs == 1:
+        batches = crew.alone(play_batch, tasks, "sampling")
+    else:
+        batches = _from_workers(crew, attack, f, tasks)
+    return batches, f.builder.runs or 0 if isinstance(oracle, Exact) else sum(
+        int(batch.runs) for batch in batches
+    )
+
+
+def _from_workers(crew: Crew, attack: AnyAttack, f: Objective, tasks: list[Any]) -> list[Batch]:
+    crew.require_portable(
+        [*f.distribution(), *(getattr(x, "start", ()) for x in (attack, f.builder))]
+    )
+    batches = crew.map(_light_batch, tasks, "sampling")
+    if f.is_product:
+        return [batch._replace(outcomes=f.distribution().support) for batch in batches]
+    crew.require_portable(outcome for batch in batches for outcome in batch.outcomes)
+    return batches
+
+
+def _light_batch(attack: AnyAttack, f: Objective, *task: Any) -> Batch:
+    """A product's outcomes are its whole data set, which need not travel back."""
+    batch = play_batch(attack, f, *task)
+    return batch._replace(outcomes=()) if f.is_product else batch
 
 
 def play_batch(

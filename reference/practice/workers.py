@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import sys
+import uuid
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -12,12 +13,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from exact import Portable, current_limits, generators_of, limits, track, wrong
+from exact import Portable, cached, current_limits, generators_of, limits, track, wrong
+from exact.arithmetic import Array
 
 T = TypeVar("T")
 
 
-def workers(n_jobs: int | None, *sent: object) -> int:
+def _workers(n_jobs: int | None, *sent: object) -> int:
     """How many workers `n_jobs` means to joblib.
 
     One, if what is to be sent has a generator of its own, since each copy would repeat its draws.
@@ -31,41 +33,82 @@ def workers(n_jobs: int | None, *sent: object) -> int:
     return 1 if generators_of(*sent) else int(effective_n_jobs(n_jobs))
 
 
-def require_portable(values: Iterable[object]) -> None:
-    """Workers get copies, so a value that is equal to itself alone would change its meaning."""
-    values = tuple(values)
-    for value, copy in zip(values, pickle.loads(pickle.dumps(Portable(values))), strict=True):
-        if (value,) != (copy,):
-            must_be = "equal to its copy, as text, numbers and enums are; or use n_jobs=1"
-            raise wrong("each outcome and start that goes to a worker", must_be, value)
+class Crew:
+    """Runs functions whose first arguments are the same for every task.
+
+    Those are pickled once. They go with the first tasks, as an array that joblib shares among its
+    workers, and each worker keeps them. They go again only to one that has not got them.
+    """
+
+    def __init__(self, n_jobs: int | None, *shared: object) -> None:
+        self.shared, self.jobs = shared, _workers(n_jobs, *shared)
+        self._key, self._is_sent = uuid.uuid4(), False
+        self._portable: dict[int, object] = {}
+
+    @cached
+    def _pickled(self) -> Array:
+        return np.frombuffer(pickle.dumps(Portable(self.shared)), np.uint8)
+
+    def require_portable(self, values: Iterable[object]) -> None:
+        """Workers get copies, so a value that is equal to itself alone would change its meaning."""
+        fresh = {id(value): value for value in values if id(value) not in self._portable}
+        copies = pickle.loads(pickle.dumps(Portable(list(fresh.values()))))
+        for value, copy in zip(fresh.values(), copies, strict=True):
+            if (value,) != (copy,):
+                must_be = "equal to its copy, as text, numbers and enums are; or use n_jobs=1"
+                raise wrong("each outcome and start that goes to a worker", must_be, value)
+        self._portable |= fresh
+
+    def alone(
+        self, function: Callable[..., T], tasks: Sequence[Sequence[Any]], label: str
+    ) -> list[T]:
+        return [function(*self.shared, *task) for task in track(tasks, len(tasks), label)]
+
+    def map(
+        self, function: Callable[..., T], tasks: Sequence[Sequence[Any]], label: str
+    ) -> list[T]:
+        """`function(*shared, *task)` for each task, in order."""
+        if self.jobs == 1:
+            return self.alone(function, tasks, label)
+        from joblib import Parallel, delayed
+        from joblib.parallel import get_active_backend
+
+        sklearn, backend = sys.modules.get("sklearn"), get_active_backend()[0]
+        settings = asdict(current_limits()), sklearn and sklearn.get_config(), os.getpid()
+        streams = "generator_unordered" if backend.supports_return_generator else "list"
+        done: dict[int, T] = {}
+        while waiting := [j for j in range(len(tasks)) if j not in done]:
+            if getattr(backend, "supports_sharedmem", False):
+                parcel: object = self.shared
+            else:
+                parcel = None if self._is_sent else self._pickled
+            calls = (
+                delayed(_work)(j, function, self._key, parcel, tasks[j], *settings) for j in waiting
+            )
+            results = track(Parallel(self.jobs, return_as=streams)(calls), len(waiting), label)
+            done.update(filter(None, results))
+            self._is_sent = len(done) == len(tasks)
+        return [done[j] for j in range(len(tasks))]
 
 
-def in_parallel(
-    function: Callable[..., T], tasks: Sequence[Sequence[Any]], jobs: int, label: str
-) -> list[T]:
-    """`function(*task)` for each task, in order."""
-    if jobs == 1:
-        return [function(*task) for task in track(tasks, len(tasks), label)]
-    from joblib import Parallel, delayed
-    from joblib.parallel import get_active_backend
-
-    sklearn = sys.modules.get("sklearn")
-    settings = asdict(current_limits()), sklearn and sklearn.get_config(), os.getpid()
-    streams = get_active_backend()[0].supports_return_generator
-    pool = Parallel(jobs, return_as="generator_unordered" if streams else "list")
-    calls = (delayed(_work)(j, function, task, *settings) for j, task in enumerate(tasks))
-    done = dict(track(pool(calls), len(tasks), label))
-    return [done[j] for j in range(len(tasks))]
+_kept: dict[uuid.UUID, tuple[object, ...]] = {}  # in a worker, the last crew's shared arguments
 
 
 def _work(
     number: int,
     function: Callable[..., T],
+    key: uuid.UUID,
+    parcel: tuple[object, ...] | Array | None,
     task: Sequence[Any],
     allowed: dict[str, int],
     sklearn_config: dict[str, Any] | None,
     sender: int,
-) -> tuple[int, T]:
+) -> tuple[int, T] | None:
+    if (shared := parcel if isinstance(parcel, tuple) else _kept.get(key)) is None:
+        if parcel is None:
+            return None
+        _kept.clear()
+        shared = _kept[key] = pickle.loads(bytes(parcel))  # type: ignore[arg-type]
     if os.getpid() != sender:
         np.random.seed()  # workers that were forked would all draw the same numbers
     with limits(**allowed), ExitStack() as stack:
@@ -73,4 +116,4 @@ def _work(
             from sklearn import config_context
 
             stack.enter_context(config_context(**sklearn_config))
-        return number, function(*task)
+        return number, function(*shared, *task)

@@ -17,6 +17,8 @@ from exact.cube import (
     Concept,
     Point,
     as_point,
+    bit_names,
+    concepts_on,
     dimension,
     masses_near,
     nearest_point,
@@ -57,14 +59,14 @@ def constant_in_ball_risk(
 def _exact_in_ball(
     h: AnyConcept, c: AnyConcept, distribution: BitDistribution, radii: Sequence[int]
 ) -> list[fmpq]:
-    mine, truth = _on_bits(h, c, dimension(distribution))
+    mine, truth = concepts_under(h, c, distribution)
     return masses_near(distribution, mine.differs_from(truth), radii)
 
 
 def _constant_in_ball(
     h: AnyConcept, c: AnyConcept, distribution: BitDistribution, radii: Sequence[int]
 ) -> list[fmpq]:
-    mine, truth = _on_bits(h, c, dimension(distribution))
+    mine, truth = concepts_under(h, c, distribution)
     by_label = (
         masses_near(distribution, mine.differs_from(label), radii, among=truth.equals(label))
         for label in (False, True)
@@ -103,10 +105,12 @@ def perturbation(
     (1, 0, 0)
     """
     point = as_point("x", x)
-    mine, truth = _on_bits(h, c, len(point))
+    mine, truth = concepts_on(h, c, len(point), bit_names("x", x))
     errors = mine.differs_from(value_at("c", c, point) if constant else truth)
     return nearest_point(errors, point, whole("radius", radius))
 
 
-def _on_bits(h: AnyConcept, c: AnyConcept, n: int) -> tuple[Concept, Concept]:
-    return Concept("h", h, n), Concept("c", c, n)
+def concepts_under(
+    h: AnyConcept, c: AnyConcept, distribution: BitDistribution
+) -> tuple[Concept, Concept]:
+    return concepts_on(h, c, dimension(distribution), getattr(distribution, "names", ()))

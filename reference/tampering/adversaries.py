@@ -13,7 +13,7 @@ from attrs import field, frozen
 from attrs.converters import optional
 from flint import fmpq
 
-from exact import Number, Outcome, is_unknown, read, rounded_down, show, whole, wrong
+from exact import Distribution, Number, Outcome, is_unknown, read, rounded_down, show, whole, wrong
 from exact.graph import Conduct, Move, Turn, shared
 from reference.tampering.biasing import tampering_rate
 
@@ -70,6 +70,10 @@ class Threat(ABC):
         """Whether a block that the tampering algorithm plays costs a unit of the budget."""
         return False
 
+    def allows(self, honest: Outcome, reply: Distribution, source: Distribution) -> bool:
+        """Whether Tam may give this reply to an honest block, if it is within the support."""
+        return True
+
     def may_cost(self, move: Move, conduct: Conduct) -> bool:
         """Whether a move of some attack can cost a unit of this class's budget."""
         return False
@@ -123,6 +127,12 @@ class Resetting(_ByChance):
             if len(rates) > 1 or any(r > self.chance for r in rates):
                 return "it does more than draw the block again with probability p"
         return None
+
+    def allows(self, honest: Outcome, reply: Distribution, source: Distribution) -> bool:
+        if reply is source:
+            return True
+        rates = {reply.mass(e) / source.mass(e) for e in source if e != honest}
+        return len(rates) <= 1 and max(rates, default=0) <= 1
 
 
 def _share(p: Number) -> Rational:

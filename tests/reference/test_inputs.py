@@ -258,6 +258,6 @@ print(heavy, before == state())"""
 
 
 def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "scipy.stats", None)
+    monkeypatch.setitem(sys.modules, "sklearn.base", None)
     with pytest.raises(ImportError, match="'sklearn' extra"):
-        r.measure(PTam(0.5), F)
+        r.learned_risk(type("Model", (), {"fit": None})(), Distribution({(0, 0): 1}), 1)

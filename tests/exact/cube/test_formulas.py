@@ -120,6 +120,7 @@ def test_deep_and_shared_formulas():
     for j in range(1, 100):
         shared = shared & Bit(j) | ~shared & ~Bit(j)
     uniform = ProductBits([0.5] * 1500)
+    assert len(repr(deep) + repr(shared)) < 100
     chance = reduce(lambda before, _: 1 - before / 2, range(1499), Rational(1, 2))
     assert r.exact_in_ball_risk(deep, 0, uniform, 0) == chance
     assert r.exact_in_ball_risk(shared, 0, uniform, 0) == Rational(1, 2)
@@ -138,7 +139,7 @@ def test_any_concepts_combine():
         table & Bit(0),
         Bit(0) & max,
         max & Bit(0),
-        1 & Bit(0),
+        True & Bit(0),
         Halfspace({0: 0.1}, "1/10"),
     ):
         assert r.exact_in_ball_risk(mixed, Bit(0), bits, 2) == 0
@@ -150,6 +151,8 @@ def test_any_concepts_combine():
     [
         (lambda: Bit(0) and Bit(1), "join concepts with"),
         (lambda: Bit(0) & (Bit(1) == 0), "write ~"),
+        (lambda: DecisionList([(Bit(0), Bit(1) != Bit(2))], False), "not a comparison"),
+        (lambda: sum(map(Bit, range(3))), "write Halfspace"),
         (lambda: Bit(-1), "at least 0"),
         (lambda: Bit(0) | Bit(3), "below the dimension 3"),
         (lambda: Halfspace([1, 0, 0, 0], 1), "below the dimension 3"),

@@ -230,3 +230,22 @@ def test_bad_rows(X, y, message):
 def test_a_regressor_is_refused():
     with pytest.raises(ValueError, match="a classifier"):
         r.robust_error(LinearRegression().fit(CUBE, CUBE[:, 0]), CUBE, CUBE[:, 0], 1)
+
+
+def test_names_are_never_mixed_up():
+    frame, bits = pd.DataFrame(CUBE[::32, :3], columns=list("abc")), ProductBits([0.5] * 3)
+    backwards = frame[list("cba")]
+    model, other = (DecisionTreeClassifier().fit(X, frame.a) for X in (frame, backwards))
+    assert r.robust_error(model & Bit(1) | model, backwards, frame.a, 0) == 0
+    assert r.exact_in_ball_risk(model, 0, ProductBits(frame.mean()), 0) == Rational(1, 2)
+    assert Halfspace(pd.Series({2: 5, 0: 1}), 5) == Halfspace({2: 5, 0: 1}, 5)
+    for call in (
+        lambda: r.exact_in_ball_risk(model, other, bits, 0),
+        lambda: r.constant_in_ball_risk(Bit(0) & model ^ other, 0, bits, 0),
+        lambda: r.estimate_robust_risk(model, 0, ProductBits(backwards.mean()), 0),
+        lambda: r.perturbation(model, 0, backwards.iloc[4], 0),
+        lambda: ProductBits(pd.Series({1: 0.2, 0: 0.3})),
+        lambda: r.robust_error(Bit(0), pd.DataFrame(frame.values)[[2, 1, 0]], frame.a, 0),
+    ):
+        with pytest.raises(ValueError, match="order"):
+            call()
