@@ -114,14 +114,14 @@ def rational(value: fmpq) -> Rational:
     return of(value)
 
 
-def decimal(value: Number | fmpq | arb) -> str:
-    """Six significant digits, at any magnitude."""
+def decimal(value: Number | fmpq | arb, digits: int = 6) -> str:
+    """Some significant digits, at any magnitude."""
     ball = value if isinstance(value, arb) else arb(read("value", value))
     if not ball.is_finite() or (ball != 0) == (ball == 0):  # not even its sign is known
-        return ball.str(6)
+        return ball.str(digits)
     if ball == 0 or 1e-300 < abs(float(ball)) < 1e300:
-        return f"{float(ball):.6g}"
-    return ball.str(6, radius=False)
+        return f"{float(ball):.{digits}g}"
+    return ball.str(digits, radius=False)
 
 
 def show(value: Number | fmpq) -> str:

@@ -14,7 +14,7 @@ from exact.numbers import read
 _MOST_BITS = 2**17
 
 
-class Undecided(ArithmeticError):
+class Undecided(ArithmeticError, ValueError):
     """No enclosure separates the two sides. They may be equal."""
 
 

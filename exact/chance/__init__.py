@@ -3,11 +3,12 @@
 from exact.chance.dice import AGAIN, Dice, Source, admit_rounds
 from exact.chance.generator import Random
 from exact.chance.paths import Paths, every_path
-from exact.chance.players import Batch, Player, Tamper, by_function, by_strategy, play_out
+from exact.chance.players import Asked, Batch, Player, Tamper, by_function, by_strategy, play_out
 from exact.chance.walks import BlindWalk, GraphWalk, Walk
 
 __all__ = [
     "AGAIN",
+    "Asked",
     "Batch",
     "BlindWalk",
     "Dice",

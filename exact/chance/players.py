@@ -20,6 +20,9 @@ from exact.meter import spend
 # From the honest block of every row, the blocks played, and the rows in which there was a turn.
 Player = Callable[[Source, Array], tuple[Array, Array]]
 Tamper = Callable[[Source, Array, Array], Array]  # (source, some rows, their blocks) -> new blocks
+Asked = dict[object, tuple[Any, Outcome, Distribution | None]]
+
+_REPLIES_KEPT = 32
 
 
 class Batch(NamedTuple):
@@ -94,8 +97,11 @@ class Replies(Protocol):
     ) -> str | None: ...
 
 
-def by_function(attack: Replies, start: Hashable, walk: BlindWalk) -> Tamper:
-    """A row's memory catches up only when it has a turn. An illegal reply is refused."""
+def by_function(attack: Replies, start: Hashable, walk: BlindWalk, asked: Asked) -> Tamper:
+    """A row's memory catches up only when it has a turn. An illegal reply is refused.
+
+    `asked` gets a few of the questions and their replies.
+    """
     memories, known, spent = [start] * walk.size, [0] * walk.size, [False] * walk.size
 
     def prefix(row: int, since: int = 0) -> Iterator[Outcome]:
@@ -104,7 +110,10 @@ def by_function(attack: Replies, start: Hashable, walk: BlindWalk) -> Tamper:
     def played(source: Source, row: int, honest: Outcome) -> Outcome:
         memory = memories[row] = attack.catch_up(memories[row], prefix(row, known[row]), spent[row])
         known[row], spent[row] = walk.length, False
-        if (reply := attack.reply(memory, honest)) is None:
+        reply = attack.reply(memory, honest)
+        if len(asked) < _REPLIES_KEPT:
+            asked.setdefault((walk.length, reply is None), (memory, honest, reply))
+        if reply is None:
             return honest
         possible = walk.distribution(row)
         for block in () if reply is possible else reply:

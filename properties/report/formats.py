@@ -13,7 +13,7 @@ from importlib.resources import files
 from properties.framework.details import details, headline, plain
 from properties.framework.results import TOO_LARGE, UNCOUNTED, ClaimResult
 
-HEADER = f"{'claim':32} {'verdict':12}{'cases':>6} {'closest':>7} evidence reach"
+HEADER = f"{'claim':28} {'verdict':12}{'cases':>6} {'closest':>7} evidence reach"
 LEGEND = (
     "P proved, p proved in part, E exhaustive in a scope, S searched, T statistical\n"
     "* some larger cases were drawn, but cost too much to check"
@@ -40,7 +40,7 @@ def row(result: ClaimResult) -> str:
         if is_idle
         else headline(result) + "*" * any(map(result.skipped.get, (TOO_LARGE, UNCOUNTED)))
     )
-    line = f"{result.id:32} {result.verdict:12}{result.cases:>6,} {closest:>7} {letters:8} {reach}"
+    line = f"{result.id:28} {result.verdict:12}{result.cases:>6,} {closest:>7} {letters:8} {reach}"
     return plain(line.rstrip())
 
 

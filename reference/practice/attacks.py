@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from enum import Enum
 from functools import partial
 from typing import Any
 
@@ -15,15 +16,19 @@ from exact import (
     Outcome,
     PicklesFunctions,
     Prefix,
+    brief,
     cached,
     call_on_state,
     enforce,
+    generator_states,
+    generators_of,
     is_function,
     require_type,
     without_unseeded_draws,
     wrong,
 )
-from exact.chance import BlindWalk, GraphWalk, Player, Walk, by_function, by_strategy
+from exact.arithmetic import Array
+from exact.chance import Asked, BlindWalk, GraphWalk, Player, Source, Walk, by_function, by_strategy
 from exact.graph import (
     Arena,
     Beside,
@@ -43,6 +48,10 @@ from reference.tampering.adversaries import Threat
 from reference.tampering.loop import with_probability
 
 Memory = tuple[Any, int]  # the attack's state, and what is left of its budget
+
+
+class Start(Enum):
+    LENGTH = "the number of blocks, whichever objective the attack is played on"
 
 
 def extend(prefix: Prefix, block: Outcome) -> Prefix:
@@ -142,12 +151,42 @@ class Attack(PicklesFunctions):
         if self.step is extend:
             instead = "give the attack a start and a step, or sample"
             enforce("memory", 1000 * f.graph.count(), "Following every prefix", instead)
-        return Steered(self, (self.start, self.threat.budget(f.n)), f.graph)
+        return Steered(self, self._memory(f), f.graph)
 
     def player(self, f: Objective, size: int) -> tuple[Walk, Player]:
         walk = BlindWalk.of(f, size)
-        tamper = by_function(self, (self.start, self.threat.budget(f.n)), walk)
-        return walk, with_probability(self.threat.chance, tamper)
+        asked: Asked = {}
+        plays = with_probability(
+            self.threat.chance, by_function(self, self._memory(f), walk, asked)
+        )
+
+        def player(source: Source, honest: Array) -> tuple[Array, Array]:
+            played = plays(source, honest)
+            if walk.length == f.n - 1:
+                self._require_no_memory(asked)
+            return played
+
+        return walk, player
+
+    def _memory(self, f: Objective) -> Memory:
+        return f.n if self.start is Start.LENGTH else self.start, self.threat.budget(f.n)
+
+    def _require_no_memory(self, asked: Asked) -> None:
+        """Many sequences are played at once, and would share it. Random replies are allowed."""
+        own = generators_of(self.tamper)
+        before = generator_states(own)
+        for memory, honest, reply in reversed(asked.values()):
+            again = self.reply(memory, honest)
+            if again == reply:
+                continue
+            if generator_states(own) != before or any(
+                self.reply(memory, honest) != again for _ in range(200)
+            ):
+                return
+            raise ValueError(
+                f"the attack must keep no memory of its own; it answered {brief(reply)} and then "
+                f"{brief(again)} in the state {brief(memory[0])}. Use `start` and `step`."
+            )
 
 
 @frozen(slots=False, repr=False)

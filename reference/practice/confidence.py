@@ -22,7 +22,12 @@ class Interval(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+        return f"{self.rounded(self.value)} [{self.rounded(self.low)}, {self.rounded(self.high)}]"
+
+    def rounded(self, number: float) -> str:
+        """To three places, or as many as the interval's width needs."""
+        places = max(3, 1 - math.floor(math.log10(self.high - self.low or 1)))
+        return f"{number:z.{places}f}"
 
 
 def chance_of_missing(confidence: Number) -> float:

@@ -13,6 +13,7 @@ from attrs import frozen
 from exact import Distribution, as_outcome, brief, cached, extra, listed, whole, wrong
 from exact.arithmetic import Array
 from reference.practice.rows import (
+    Named,
     hashable,
     instances,
     is_frame,
@@ -20,6 +21,7 @@ from reference.practice.rows import (
     is_pandas,
     is_sparse,
     matrix,
+    names_of,
     narwhal,
     pick,
 )
@@ -58,6 +60,8 @@ def _features(X: Any, x: Any) -> Any:
         if len(rows := list(instances(x))) != 1:
             raise wrong("the target", "one row", x.shape)
         x = dict(zip(names, rows[0], strict=True)) if is_frame(X) else rows[0]
+    if is_frame(X) and isinstance(x, tuple) and set(names_of(x)) == set(X.columns):
+        x = dict(zip(names_of(x), x, strict=True)) if names_of(x) != names_of(X) else x
     if is_frame(X) and hasattr(x, "keys"):
         columns = X.columns if is_pandas(X) else narwhal(X).columns
         if missing := [column for column in columns if column not in x]:
@@ -166,12 +170,13 @@ class Examples(Distribution):
             raise wrong(
                 "the shape of a test row", f"that of a row of X, {X.shape[1:]}", theirs.shape[1:]
             )
-        if is_frame(X) and is_frame(theirs):
-            if other := set(X.columns) ^ set(theirs.columns):
-                raise ValueError(
-                    f"the test set must have X's columns; they differ in {brief(other)}"
-                )
-            theirs = theirs[list(X.columns)]
+        names = names_of(theirs if is_frame(theirs) else test.support[0][0])
+        if is_frame(X) and is_frame(theirs) and (other := set(names) ^ set(X.columns)):
+            raise ValueError(f"the test set must have X's columns; they differ in {brief(other)}")
+        if set(names) == set(ours := names_of(self.support[0].x)) and names != ours:
+            theirs = (
+                theirs[list(ours)] if is_frame(theirs) else theirs[:, list(map(names.index, ours))]
+            )
         if is_sparse(X):
             return type(X)(theirs if is_sparse(theirs) else np.asarray(theirs, float))
         if is_frame(X) and type(theirs) is type(X):
@@ -196,7 +201,11 @@ def examples(X: Any, y: Any) -> Examples:
     """The uniform distribution over the rows of a data set. Repeated rows' masses add."""
     features = matrix("X", X)
     names = labels_for(features, y)
-    pairs = list(map(Example, instances(features), names))
+    columns = names_of(X if is_frame(X) else X[0] if isinstance(X, list | tuple) else ())
+    rows_given = (
+        (Named.of(x, columns) for x in instances(features)) if columns else instances(features)
+    )
+    pairs = list(map(Example, rows_given, names))
     law, row = Distribution.uniform(pairs), {pair: j for j, pair in enumerate(pairs)}
     rows = np.array([row[pair] for pair in law])
     return _examples(law, features, _labels(names), rows, tuple(pairs))

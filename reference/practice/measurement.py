@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from exact import Number, progress_bars, whole
-from exact.arithmetic import Array
+from exact import NotRepeatable, Number, progress_bars, whole
+from exact.arithmetic import Array, Ratios
 from exact.chance import Batch
 from exact.graph import Objective
 from reference.practice.analysis import AnyAttack, require_attack
@@ -38,8 +38,8 @@ class Measurement:
             f"gain            {self.gain}",
         ]
         if self.predicted:
-            promised = self.predicted.value - self.clean.value
-            lines.append(f"Theorem 6       {self.predicted}, a gain of {promised:.3f}")
+            promised = self.gain.rounded(self.predicted.value - self.clean.value)
+            lines.append(f"Theorem 6       {self.predicted}, a gain of {promised}")
         lines.append(
             f"fits            {self.attack_fits:,} to attack "
             f"({self.attack_fits / self.size:.1f} a set), {self.scoring_fits:,} to score"
@@ -82,6 +82,8 @@ def measure(
         else:
             honest, _ = play_batches(Crew(1, PTam(0), f), PTam(0), f, size, random)
         clean, attacked = _scored(crew, f, honest), _scored(crew, f, poisoned)
+        if isinstance(attack, Variation) and "graph" in vars(f):
+            _require_unchanged(f, poisoned[0], attacked)
         # The weights come from a second run, so that a learner's own coins give the attack nothing.
         weights = weight(_scored(crew, f, honest)) if weight else None
 
@@ -106,6 +108,19 @@ def measure(
         size * (3 if predicted else 2),
         size,
     )
+
+
+def _require_unchanged(f: Objective, batch: Batch, found: Array) -> None:
+    """The attack may have used f's graph, which was built at the first exact question."""
+    places = np.array([f.graph.position.get(x, 0) for x in batch.outcomes])[batch.blocks[:, :256]]
+    nodes = np.zeros(places.shape[1], np.intp)
+    for layer, blocks in zip(f.graph.layers, places, strict=True):
+        nodes = layer.children[blocks, nodes]
+    if (_on_unit_scale(f, f.graph.values[nodes]) != found[: len(nodes)]).any():
+        raise NotRepeatable(
+            "f must stay as it was at its first exact question; it now has other values. If a "
+            "variable that it reads has changed, make a new Objective."
+        )
 
 
 def _scored(crew: Crew, f: Objective, batches: list[Batch]) -> Array:
@@ -137,6 +152,11 @@ def scores(crew: Crew, f: Objective, sets: Array) -> Array:
 
 def _scores(*arguments: Any) -> Array:
     *_, f, sets = arguments
+    return _on_unit_scale(
+        f, f.builder.evaluate(sets) if f.is_product else f.builder.run(sets.tolist())
+    )
+
+
+def _on_unit_scale(f: Objective, values: Ratios) -> Array:
     low, high = f.builder.bounds
-    values = f.builder.evaluate(sets) if f.is_product else f.builder.run(sets.tolist())
     return np.array(list(map(float, ((values - low) / (high - low)).tolist())))

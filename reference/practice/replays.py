@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from exact import Distribution, Outcome, brief, enforce, progress_bars, require_type, whole, wrong
 from exact.arithmetic import Array
 from exact.graph import Objective
-from reference.practice.attacks import Attack
+from reference.practice.attacks import Attack, Start
 from reference.practice.measurement import scores
 from reference.practice.sampling import Seed, generator
 from reference.practice.workers import Crew
@@ -30,35 +30,35 @@ _DAMPING = 5
 @frozen(eq=False, repr=False)
 class Replay:
     """A tampering function. It replaces the marked blocks by draws from `plays`, and at the end
-    any blocks, so as to use up its budget. Its state is the number of blocks so far.
+    any blocks, so as to use up its budget. Its state is the number of blocks to come.
     """
 
     threat: Threat
     source: Distribution
-    n: int
     places: Array  # in the support, of what it plays
     plays: Distribution
     marked: Array  # for each place in the support
+    is_idle: bool = False
 
-    def acts(self, position: int, honest: Any, left: Any) -> Any:
+    def acts(self, to_come: int, honest: Any, left: Any) -> Any:
         """For an honest block's place, or for an array of them."""
-        if isinstance(self.threat, Tampering | Resetting):
+        if self.is_idle or isinstance(self.threat, Tampering | Resetting):
             return self.marked[honest]
-        return (left > 0) & (self.marked[honest] | (left >= self.n - position))
+        return (left > 0) & (self.marked[honest] | (left >= to_come))
 
-    def __call__(self, position: int, *shown: Outcome) -> Distribution | None:
+    def __call__(self, to_come: int, *shown: Outcome) -> Distribution | None:
         is_blind = isinstance(self.threat, WeakBudget)  # then all are marked, or none
         honest = 0 if is_blind else self.source.position.get(shown[0])
         if honest is None:
             raise wrong("each honest block", "one that the attack was found for", shown[0])
-        return self.plays if self.acts(position, honest, shown[-1]) else None
+        return self.plays if self.acts(to_come, honest, shown[-1]) else None
 
     def __repr__(self) -> str:
         return f"<Replay of {brief(self.plays)}, for {int(self.marked.sum()):,} marked outcomes>"
 
 
-def _count(position: int, block: Outcome) -> int:
-    return position + 1
+def _count_down(to_come: int, block: Outcome) -> int:
+    return to_come - 1
 
 
 def find_attack(
@@ -98,7 +98,7 @@ def find_attack(
     with progress_bars(progress):
         ranking, effects = search.rank(int(_RANKING_SHARE * runs))
         best = search.race(list(search.replays(ranking, effects)), runs - search.spent)
-    return Attack(threat, best, start=0, step=_count)
+    return Attack(threat, best, start=Start.LENGTH, step=_count_down)
 
 
 class _Search:
@@ -160,10 +160,9 @@ class _Search:
                 yield self._replay(places, np.zeros(k, bool))
             else:
                 yield self._replay(places, others & (below < self.budget / max(1, self.f.n)))
-        if isinstance(self.threat, Tampering):
-            yield self._replay(top[:1], np.zeros(k, bool))  # which leaves every block alone
-        else:
+        if not isinstance(self.threat, Tampering):
             yield self._replay(top[:1], np.ones(k, bool))  # which spends its budget at once
+        yield evolve(self._replay(top[:1], np.zeros(k, bool)), is_idle=True)
 
     def _replay(self, places: Array, marked: Array) -> Replay:
         is_reset = isinstance(self.threat, Resetting)
@@ -172,7 +171,7 @@ class _Search:
             if is_reset
             else Distribution.uniform(self.source.support[j] for j in places)
         )
-        return Replay(self.threat, self.source, self.f.n, places, plays, marked)
+        return Replay(self.threat, self.source, places, plays, marked)
 
     def race(self, replays: list[Replay], runs: int) -> Replay:
         """Successive halving: each round drops the worse half."""
@@ -197,7 +196,7 @@ class _Search:
         edges = np.cumsum([weight / replay.plays.total for weight in replay.plays.weights])[:-1]
         sets, left = replay.places[edges.searchsorted(picks)], np.full(len(honest), self.budget)
         for position, blocks in enumerate(honest.T):
-            acts = has_turn[:, position] & replay.acts(position, blocks, left)
+            acts = has_turn[:, position] & replay.acts(self.f.n - position, blocks, left)
             sets[~acts, position] = blocks[~acts]
             left -= acts & ((sets[:, position] != blocks) | self.threat.charges(changed=False))
         return sets

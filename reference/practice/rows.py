@@ -71,6 +71,25 @@ def instances(X: Any) -> Iterator[Any]:
     return map(hashable, narwhal(X).rows() if is_frame(X) else X.tolist())
 
 
+class Named(tuple[Any, ...]):
+    """A row that remembers the names of its columns."""
+
+    names: tuple[Any, ...] = ()
+
+    @staticmethod
+    def of(values: Any, names: tuple[Any, ...]) -> Named:
+        row = Named(values)
+        row.names = names
+        return row
+
+
+def names_of(row: Any) -> tuple[Any, ...]:
+    """Of a frame's columns, or of the entries of a Series, a named tuple or a Named row."""
+    if is_frame(row) or is_pandas(row):
+        return tuple(row.columns if is_frame(row) else row.index)
+    return tuple(row.names if isinstance(row, Named) else getattr(row, "_fields", ()))
+
+
 class _Record(dict[Any, Any]):
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.items()))
@@ -79,7 +98,7 @@ class _Record(dict[Any, Any]):
 def hashable(value: Any) -> Any:
     if type(value) in (int, str, bool):
         return value
-    if type(value) in (list, tuple) or isinstance(value, np.ndarray):
+    if type(value) in (list, tuple, Named) or isinstance(value, np.ndarray):
         return tuple(map(hashable, listed("a row", value)))
     if isinstance(value, Mapping):
         return _Record((key, hashable(item)) for key, item in value.items())

@@ -15,6 +15,7 @@ import numpy as np
 
 from exact import Portable, cached, current_limits, generators_of, limits, track, wrong
 from exact.arithmetic import Array
+from reference.practice.modules import catch_up, snapshots
 
 T = TypeVar("T")
 
@@ -47,7 +48,9 @@ class Crew:
 
     @cached
     def _pickled(self) -> Array:
-        return np.frombuffer(pickle.dumps(Portable(self.shared)), np.uint8)
+        return np.frombuffer(
+            pickle.dumps((snapshots(), pickle.dumps(Portable(self.shared)))), np.uint8
+        )
 
     def require_portable(self, values: Iterable[object]) -> None:
         """Workers get copies, so a value that is equal to itself alone would change its meaning."""
@@ -108,7 +111,12 @@ def _work(
         if parcel is None:
             return None
         _kept.clear()
-        shared = _kept[key] = pickle.loads(bytes(parcel))  # type: ignore[arg-type]
+        modules, pickled = pickle.loads(np.asarray(parcel).tobytes())
+        if os.getpid() != sender:
+            catch_up(modules)  # so that the pickle finds each class as it is now
+        shared = _kept[key] = pickle.loads(pickled)
+        if os.getpid() != sender:
+            catch_up(modules)  # and those that it has just imported
     if os.getpid() != sender:
         np.random.seed()  # workers that were forked would all draw the same numbers
     with limits(**allowed), ExitStack() as stack:

@@ -205,7 +205,8 @@ def test_output_fits_80_columns():
 
 
 def test_built_in_claims_run_under_pytest():
-    assert "8 passed" in run("-m", "pytest", "--pyargs", "properties.claims.errata").stdout
+    ran = run("-m", "pytest", "--pyargs", "properties.claims.errata")
+    assert f"{len(loading.area('errata'))} passed" in ran.stdout
 
 
 def test_the_larger_instance_against_theorem_15():

@@ -1,4 +1,5 @@
 import pickle
+import subprocess
 import sys
 
 import cloudpickle
@@ -52,7 +53,7 @@ def test_the_race_plays_each_attack_as_the_engine_does(threat):
     for replay in search.replays(np.array([1, 0, 2]), np.array([0, 1, -1])):
         turns, picks = random.random((2, 20_000, 4))
         sets = search._played(replay, search._honest(20_000), turns < search.chance, picks)
-        exact = r.analyze(Attack(threat, replay, 0, replays._count), f).mean
+        exact = r.analyze(Attack(threat, replay, f.n, replays._count_down), f).mean
         assert abs((sets[:, 1:].sum(axis=1) % 4 / 4).mean() - exact) < 0.008
 
 
@@ -264,3 +265,77 @@ def test_a_test_set_in_any_form(kind):
 def test_a_test_set_of_another_kind_is_refused(test, message):
     with pytest.raises(ValueError, match=message):
         r.learned_risk(KNeighborsClassifier(1), r.examples(FRAME, LABELS), 2, test=test())
+
+
+def test_named_rows_are_read_by_name():
+    model, backwards = KNeighborsClassifier(1), FRAME[["v", "u"]]
+    data = r.examples(FRAME, LABELS)
+    everything = list(map(data.row, range(4)))
+    for X in (
+        [row for _, row in backwards.iterrows()],
+        list(backwards.itertuples(index=False)),
+        backwards,
+    ):
+        test = r.examples(X, LABELS)
+        assert r.learned_risk(model, data, 4, test=test)(everything) == 0
+        assert not any(r.targeted_loss(model, data, 4, example)(everything) for example in test)
+
+
+def test_a_found_attack_spends_its_budget_at_any_length():
+    last = Objective(COIN, 30, lambda z: z[-1])
+    attack = r.find_attack(WeakBudget(0.2), last, rng=0)
+    assert r.analyze(attack, Objective(COIN, 10, lambda z: z[-1] * z[-2])).mean == 1
+
+
+def test_doing_nothing_can_win():
+    f = Objective(Distribution({0: 0.5, 1: 0.5}), 10, lambda z: sum(z) == 5)
+    assert r.analyze(r.find_attack(WeakBudget(0.6), f, rng=0), f).bias == 0
+
+
+def test_an_attack_with_a_counter_of_its_own_is_refused():
+    used, one = [], Distribution({1: 1})
+
+    def counting(prefix, block, left):
+        if not prefix:
+            used.clear()
+        return (used.append(1) or one) if block == 0 and len(used) < 3 else None
+
+    with pytest.raises(ValueError, match="no memory of its own"):
+        r.measure(Attack(StrongBudget(count=3), counting), VOTE, rng=0)
+    for coin in np.random.random, lambda: np.random.default_rng().random():
+        tossing = Attack(Tampering(0.5), lambda *_, coin=coin: one if coin() < 0.5 else None)
+        assert r.measure(tossing, VOTE, 400).gain.value > 0
+
+
+def test_an_objective_that_has_changed_is_refused():
+    label = [1]
+    f = Objective.from_counts(COIN, 21, lambda c: c[label[0]] > 10)
+    assert r.measure(r.PTam(0.5), f, rng=0).gain.low > 0
+    label[0] = 0
+    with pytest.raises(ValueError, match="make a new Objective"):
+        r.measure(r.PTam(0.5), f, rng=0)
+
+
+def test_small_losses_are_not_printed_as_zero():
+    f = Objective(COIN, 2, lambda z: Rational(sum(z), 10**6), bounds=(0, 2e-6))
+    assert "0.000001" in repr(r.measure(r.PTam(0.5), f, rng=0))
+
+
+def test_workers_follow_changes_to_the_users_modules(tmp_path):
+    (tmp_path / "mine.py").write_text("K = 0\ndef f(z):\n    return K\n")
+    script = """
+import importlib, pathlib, mine
+from reference import *
+def mean():
+    return measure(PTam(0), Objective(Distribution({0: 1}), 1, mine.f), 8, n_jobs=2).clean.value
+found = [mean()]
+mine.K = 1
+found.append(mean())
+pathlib.Path("mine.py").write_text("K = 0\\ndef f(z):\\n    return K + 0.5\\n")
+importlib.reload(mine)
+print([*found, mean()])
+"""
+    ran = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert ran.stdout == "[0.0, 1.0, 0.5]\n", ran.stderr
