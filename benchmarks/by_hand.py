@@ -213,6 +213,34 @@ def confirmed_curve(model, X, y):
     return Fraction(int((11 - distances.clip(1)).sum()), 10 * len(y))
 
 
+def enclosed_best(n):
+    """Plain floats, in place."""
+    values, larger = (np.arange(n + 1) > n // 2) * 1.0, np.empty(n)
+    for width in range(n, 0, -1):
+        low, high, best = values[:width], values[1 : width + 1], larger[:width]
+        np.maximum(low, high, out=best)
+        best *= 0.001
+        values = low + high
+        values *= 0.4995
+        values += best
+    return values[0]
+
+
+def enclosed_cut(n, p=0.1, cut=5):
+    averages = np.where(np.arange(n + 1) > n // 2, 1.0, -1.0)
+    values = (averages + 1) / 2
+    for _ in range(n):
+        b0, b1 = averages[:-1], averages[1:]
+        averages = (b0 + b1) / 2
+        below = 3 - p - (1 - p) * averages
+        r0, r1 = (1 - b0) / below, (1 - b1) / below
+        fails = (r0 + r1) / 2
+        all_fail = fails**cut
+        zero = (1 - p + p * ((1 - r0) * (1 - all_fail) / (1 - fails) + all_fail)) / 2
+        values = values[1:] + zero * (values[:-1] - values[1:])
+    return values[0]
+
+
 def _float_rejections(n):
     layers = [np.where(np.arange(n + 1) > n // 2, 1.0, -1.0)]
     for _ in range(n):

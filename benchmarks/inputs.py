@@ -55,6 +55,12 @@ def arguments(workload, large):
             return concepts(27 if large else 24)
         case "7":
             return (1000, 160) if large else (64, 16)
+        case "10":
+            return (316_227 if large else 100_001,)  # ten times the nodes
+        case "11":
+            return (3163 if large else 1001,)
+        case "12a" | "12b":
+            return (317 if large else 101,)
         case "14a":
             return (641 if large else 201,)  # ten times the nodes
         case "14b":

@@ -108,3 +108,21 @@ def linear_curve(model, X, y):
     return sympy.Rational(
         sum(int((distances <= radius).sum()) for radius in range(1, 11)), 10 * len(y)
     )
+
+
+def enclosed_best(n):
+    return r.optimal(r.Tampering("1/1000"), majority(n), exact=False).mean
+
+
+def enclosed_cut(n):
+    return r.analyze(r.PTam(P, cut=5), majority(n), exact=False).mean
+
+
+def p_tam_for_all_p(n):
+    return r.analyze(r.PTam(p := sympy.Symbol("p")), majority(n)).mean.subs(p, sympy.Rational(P))
+
+
+def best_for_all_p(n):
+    return r.optimal(r.Tampering(p := sympy.Symbol("p")), majority(n)).mean.subs(
+        p, sympy.Rational(P)
+    )

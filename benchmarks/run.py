@@ -24,6 +24,10 @@ WORKLOADS = {
     "7": ("conjunction_risk", ["by_hand"]),
     "8": ("sampling", ["by_hand", "by_hand.plain_sampling"]),
     "9": ("runs_for_a_set", ["ours.paper_runs_for_a_set"]),
+    "10": ("enclosed_best", ["by_hand"]),
+    "11": ("enclosed_cut", ["by_hand"]),
+    "12a": ("p_tam_for_all_p", ["storm"]),
+    "12b": ("best_for_all_p", []),
     "13a": ("game_on_majority", ["ours.best_majority"]),
     "13b": ("game_with_budget", ["ours.best_budget"]),
     "14a": ("two_thresholds", ["by_hand"]),
@@ -45,6 +49,11 @@ def contest(who, workload, large):
         times.append(time.process_time() - start)
     if workload == "8":
         answer = float((answer.sum(axis=1) > arguments[0] // 2).mean())
+    elif workload in ("10", "11"):
+        if who == "ours":
+            assert answer.high - answer.low < 1e-8, answer
+            answer = answer.low
+        answer = float(answer)
     elif workload != "9":
         answer = Fraction(int(answer.numerator), int(answer.denominator))
     return answer, min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -77,15 +86,14 @@ def main():
                 assert answer <= bound, (answer, bound)
                 print(f"    bound pn/(1-p) {bound:.2f}; the paper's estimates {theirs:,.0f} runs")
                 continue
-            # Samples agree within six standard errors, and everything else exactly.
-            assert abs(theirs - answer) <= (0.0043 if workload == "8" else 0), (
-                peer,
-                theirs,
-                answer,
-            )
+            # Samples agree within six standard errors, floats within 1e-8, the rest exactly.
+            allowed = {"8": 0.0043, "10": 1e-8, "11": 1e-8}.get(workload, 0)
+            assert abs(theirs - answer) <= allowed, (peer, theirs, answer)
             print(
                 f"    {peer:22} {taken:9.5f} s {peak:6.0f} MB  {taken / seconds:.3g}x", flush=True
             )
+    if options.workloads == list(WORKLOADS) and not options.large:
+        importlib.import_module("wide").main()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The workloads in Storm's exact mode. A forward pass has its step laws worked out for it."""
 
+import re
 import tempfile
 from fractions import Fraction
 
@@ -150,3 +151,27 @@ def forward_majority(n):
             yield [[(state, _q(mpq(1)))]]
 
     return _explicit(rows(), range(inner + n // 2 + 1, inner + n + 1), False)
+
+
+def p_tam_for_all_p(n):
+    """The parametric engine. Each step law is worked out for it, as a function of p."""
+    layers = by_hand.majority_averages(n)
+    lines = [f"dtmc\nconst double p;\nmodule vote\n  i : [0..{n}]; ones : [0..{n}];"]
+    for i in range(n):
+        for j, a in enumerate(layers[i]):
+            if abs(a) < 1:
+                zero, one = (f"(2-p+p*({b}))/(4-2*p+p*({2 * a}))" for b in layers[i + 1][j : j + 2])
+                lines.append(
+                    f"  [] i={i} & ones={j} -> {zero}:(i'=i+1) + {one}:(i'=i+1)&(ones'=ones+1);"
+                )
+    text = re.sub(r"(?<![\w.\[=])(\d{10,})", r"\1.0", "\n".join(lines))  # past its integers
+    with tempfile.NamedTemporaryFile("w", suffix=".pm") as file:
+        file.write(f'{text}\nendmodule\nlabel "win" = ones>{n // 2};')
+        file.flush()
+        program = stormpy.parse_prism_program(file.name)
+    properties = stormpy.parse_properties('P=? [F "win"]', program)
+    model = stormpy.build_model[stormpy.RationalFunction](program, properties)
+    result = stormpy.model_checking(model, properties[0], only_initial_states=True)
+    (p,) = model.collect_probability_parameters()
+    at = {p: stormpy.RationalFunctionCoefficient("1/10")}
+    return Fraction(str(result.get_value(model.initial_states[0]).evaluate(at)))

@@ -166,7 +166,12 @@ class Distribution(Mapping[Outcome, "Rational"]):
     def mean_of(self, function: Callable[[Any], Number]) -> fmpq:
         """`expect` in the engine's own number type, for a function that may be random."""
         spend(30 + 3 * len(self))
-        terms = (read("the function's value", function(x)) * w for x, w in self._weighted())
+        values = list(map(function, self.support))
+        if all(type(value) is bool for value in values):  # an event, which is quick to add up
+            return fmpq(sum(compress(self.weights, values)), self.total)
+        terms = (
+            read("the function's value", x) * w for x, w in zip(values, self.weights, strict=True)
+        )
         return sum(terms, fmpq(0)) / self.total
 
     def map(self, function: Callable[[Any], Hashable]) -> Distribution:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
 Float: TypeAlias = "float | np.floating[Any]"
 
@@ -39,3 +40,18 @@ def read_float(value: Float) -> fmpq:
                 return fmpq(p, q)
         q, last_q, rest, gap = rest // gap * q + last_q, q, gap, rest % gap
     return fmpq(top, bottom)
+
+
+def are_plain(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which of some floats are certain to stand for their decimals, with no simple fraction near.
+
+    It follows each one's continued fraction in floats, with a margin far wider than their error.
+    """
+    rest, is_near = values % 1, abs(values) > 100
+    bottom, last = np.ones(len(values)), np.zeros(len(values))
+    while len(going := np.flatnonzero(bottom <= _SIMPLE_DENOMINATOR)):
+        scaled = values[going] * bottom[going]
+        is_near[going] |= abs(scaled - np.rint(scaled)) < 1e-7
+        whole, rest[going] = np.divmod(1 / np.maximum(rest[going], 1e-9), 1)
+        bottom[going], last[going] = whole * bottom[going] + last[going], bottom[going]
+    return ~is_near

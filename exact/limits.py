@@ -13,6 +13,9 @@ from flint import arb
 T = TypeVar("T")
 
 
+ENCLOSE = "pass exact=False to analyze or optimal"
+
+
 class TooLarge(ValueError):
     """An exact answer would pass a size limit."""
 

@@ -14,7 +14,7 @@ from flint import arb, fmpq, fmpz
 
 from exact.errors import wrong
 from exact.floats import read_float
-from exact.limits import enforce
+from exact.limits import ENCLOSE, enforce
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -76,8 +76,10 @@ def common_denominator(denominators: Iterable[fmpz], entries: int) -> fmpz:
     for denominator in denominators:
         common = common.lcm(denominator)
         if (bits := common.bit_length()) > 1024:
-            enforce("digits", bits * 3 // 10, "A common denominator", _INSTEAD)
-            enforce("memory", entries * bits // 2, "A common denominator", _INSTEAD)
+            enforce("digits", bits * 3 // 10, "A common denominator", f"{_INSTEAD}, or {ENCLOSE}")
+            enforce(
+                "memory", entries * bits // 2, "A common denominator", f"{_INSTEAD}, or {ENCLOSE}"
+            )
     return common
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from properties.framework.cases import Drawn
-    from properties.framework.checks import Check, at_most, equal, require, true
+    from properties.framework.checks import Check, at_most, equal, every_p, require, true
     from properties.framework.declaration import claim
     from properties.framework.declared import Erratum, Scope, grid
     from properties.framework.kernel.analysis import exp_above_tangent, exp_of_log, exp_of_sum
@@ -27,6 +27,7 @@ __all__ = [
     "at_most",
     "claim",
     "equal",
+    "every_p",
     "exp",
     "exp_above_tangent",
     "exp_of_log",

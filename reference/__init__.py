@@ -1,6 +1,7 @@
 """The two papers' definitions and constructions, and the sampler."""
 
 from exact import Distribution, Table, TooLarge, limits, progress_bars
+from exact.arithmetic import Enclosure
 from exact.cube import Bit, DecisionList, Halfspace, MonotoneConjunction, ProductBits
 from exact.graph import Objective, Turn
 from reference.practice.analysis import Legality, Result, analyze, legality, optimal
@@ -44,6 +45,7 @@ __all__ = [
     "DecisionList",
     "Distribution",
     "Draws",
+    "Enclosure",
     "Estimates",
     "Exact",
     "Example",

@@ -7,9 +7,13 @@ from pathlib import Path
 
 import pytest
 
+import properties
 import reference
 
 ROOT = Path(__file__).parents[1]
+PUBLIC = {
+    name: getattr(package, name) for package in (reference, properties) for name in package.__all__
+}
 
 
 def run(*arguments, cwd=ROOT):
@@ -28,11 +32,16 @@ def test_the_manuals_examples(page):
 
 
 def test_docstrings():
-    """Their examples follow `from reference import *`."""
-    files = [path for package in ("exact", "reference") for path in (ROOT / package).rglob("*.py")]
+    """Their examples follow `from reference import *` and `from properties import *`."""
+    files = [
+        path
+        for package in ("exact", "reference", "properties")
+        for path in (ROOT / package).rglob("*.py")
+        if path.stem != "__main__"
+    ]
     names = (".".join(path.relative_to(ROOT).with_suffix("").parts) for path in files)
     modules = (importlib.import_module(name.removesuffix(".__init__")) for name in names)
-    results = [doctest.testmod(module, extraglobs=vars(reference)) for module in modules]
+    results = [doctest.testmod(module, extraglobs=PUBLIC) for module in modules]
     assert sum(result.failed for result in results) == 0
     assert sum(result.attempted for result in results) > 10
 

@@ -13,7 +13,7 @@ import numpy as np
 from flint import fmpz
 from numpy.typing import NDArray
 
-from exact.limits import enforce
+from exact.limits import ENCLOSE, enforce
 from exact.meter import cost_of_number, spend
 
 Array: TypeAlias = NDArray[Any]
@@ -24,7 +24,7 @@ PYTHON_BITS = 768  # about where FLINT's speed starts to repay its overhead
 
 _ONE = fmpz(1)
 _LIVE_ARRAYS = 4  # a step of a pass holds about this many arrays of one size
-_INSTEAD = "use fewer blocks or shorter numbers, or sample"
+_INSTEAD = f"use fewer blocks or shorter numbers, or {ENCLOSE}"
 _to_flint: Callable[[Array], Array] = np.frompyfunc(fmpz, 1, 1)
 _divmod: Any = np.frompyfunc(divmod, 2, 2)
 

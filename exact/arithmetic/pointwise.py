@@ -9,9 +9,15 @@ from typing import Any, NoReturn
 import numpy as np
 from flint import fmpq
 
+from exact.arithmetic.boxed import Boxed
+from exact.arithmetic.certified import Undecided
+from exact.arithmetic.curves import read_or_curve
+from exact.arithmetic.enclosure import Enclosure
 from exact.arithmetic.ratios import Ratios
+from exact.arithmetic.rounded import Rounded
 from exact.errors import wrong
 from exact.limits import enforce
+from exact.meter import spend
 from exact.numbers import rational, read, show
 from exact.purity import not_repeatable, without_unseeded_draws
 
@@ -42,11 +48,13 @@ def _is_arithmetic(formula: Rule) -> bool:
         return False
 
 
-def probabilities(name: str, formula: Rule, a: Ratios, b: Ratios, where: Where) -> Ratios:
+def probabilities(name: str, formula: Rule, a: Any, b: Any, where: Where) -> Any:
     """`formula(a, b)` for each entry of b. Its values must lie in [0, 1].
 
     Plain arithmetic runs on the arrays themselves, and any other Python entry by entry.
     """
+    if not isinstance(b, Ratios):
+        return _in_other_numbers(name, formula, a, b, where)
     run = _on_arrays if _is_arithmetic(formula) else _entry_by_entry
     found = without_unseeded_draws(lambda: run(name, formula, a, b, where))
     if _first(run(name, formula, a[:1], b[..., :1], where)) != _first(found):
@@ -80,3 +88,42 @@ def _entry_by_entry(name: str, formula: Rule, a: Ratios, b: Ratios, where: Where
             raise ValueError(f"{name} must be a probability {at}: {error}") from error
         values.append(value)
     return Ratios.of(values).reshape(*firsts.shape)
+
+
+def _in_other_numbers(name: str, formula: Rule, a: Any, b: Any, where: Where) -> Any:
+    """On enclosures or functions of p, which raise at a comparison that they cannot decide.
+
+    An enclosure is refused if it is certain to be no probability. If it only may be none, the value
+    is taken to be one, as it must be for an exact answer to exist.
+    """
+    if isinstance(b, Rounded) and _is_arithmetic(formula):
+        found = without_unseeded_draws(lambda: formula(a, b)) + 0 * b
+        if (abs(found.array - 0.5) <= 0.5 + found.error).all():
+            return found
+    firsts, seconds = np.broadcast_arrays(
+        *(
+            x.enclosures() if x.is_enclosed else np.frompyfunc(rational, 1, 1)(x.array)
+            for x in (a, b)
+        )
+    )
+    enforce("calls", 20 * firsts.size, f"Running {name}", "use plain arithmetic in it")
+    spend(40 * firsts.size)
+
+    def entry(x: Any, y: Any) -> Any:
+        try:
+            returned = formula(x, y)
+            value = Enclosure.of(returned) if b.is_enclosed else read_or_curve(name, returned)
+            low, high = value.ends if b.is_enclosed else (value, value)
+            if high < 0 or low > 1:
+                raise wrong(name, "between 0 and 1", returned)
+        except Exception as error:
+            kind = Undecided if isinstance(error, Undecided) else ValueError
+            raise kind(
+                f"{name} must be a probability {where(0)}, with a = {x} and b = {y}: {error}"
+            ) from error
+        return value
+
+    values = without_unseeded_draws(lambda: np.frompyfunc(entry, 2, 1)(firsts, seconds))
+    if repr(entry(firsts.flat[0], seconds.flat[0])) != repr(values.flat[0]):
+        raise not_repeatable(f"two values of {name} {where(0)}")
+    return b.enclosing(values) if b.is_enclosed else Boxed(values)

@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
+from decimal import Context, Decimal
 from functools import reduce
 from typing import Any, cast
 
@@ -18,11 +19,13 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exact.arithmetic.integers import MACHINE, Array, Ints
-from exact.limits import enforce
+from exact.floats import are_plain
+from exact.limits import ENCLOSE, enforce
 from exact.meter import cost_of_number, spend
 from exact.numbers import common_denominator, is_unknown, read
 
 _ONE = fmpq(1)
+_EXACT = Context(prec=50)
 _UNIT = Ints.of([1])
 
 Bottoms = tuple[Ints, ...]
@@ -58,6 +61,19 @@ class Ratios:
             return Ratios(Ints.of(values))
         common = common_denominator({value.q for value in values}, len(values))
         return Ratios(Ints.of([v.p * (common // v.q) for v in values]), fmpq(1, common))
+
+    @staticmethod
+    def of_floats(values: Array) -> Ratios:
+        """From many finite doubles, each read as `read` would."""
+        is_plain = are_plain(values)
+        plain, others = values[is_plain].tolist(), values[~is_plain].tolist()
+        # A plain one is above 1e-7 and has at most 17 digits, so 24 places hold it.
+        decimals = [int(Decimal(repr(x)).scaleb(24, _EXACT)) for x in plain]
+        parts = [
+            Ratios(Ints.of(decimals), fmpq(1, 10**24)),
+            Ratios.of([read("f", x) for x in others]),
+        ]
+        return Ratios.joined(parts).take(np.argsort(~is_plain, kind="stable").argsort())
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -247,13 +263,21 @@ def _ratios(value: Any) -> Ratios:
     return value if isinstance(value, Ratios) else Ratios(_UNIT) * value
 
 
+def is_enclosed(layer: object) -> bool:
+    """Whether it holds rounded numbers, whose length stays the same."""
+    return getattr(layer, "is_enclosed", False)
+
+
 def geometric(ratio: Any, terms: int) -> tuple[Any, Any]:
     """The sum of the first powers of a number, a symbol or an array, and the power after those."""
     if is_unknown(terms):
         series, power = cast(Any, terms).geometric(ratio)
         return series, power
-    enforce("digits", terms * 3 // 10, f"A series of {terms:,} terms", "use a smaller cut, or none")
-    if isinstance(ratio, Ratios) and terms > 16:  # else each term keeps its own list of divisors
+    if not is_enclosed(ratio):
+        enforce(
+            "digits", terms * 3 // 10, f"A series of {terms:,} terms", f"cut sooner, or {ENCLOSE}"
+        )
+    if hasattr(ratio, "shared") and terms > 16:  # else each term keeps its own list of divisors
         ratio = ratio.shared()
     total, power = 0, 1
     for bit in f"{terms:b}".lstrip("0"):

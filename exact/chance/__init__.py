@@ -4,7 +4,7 @@ from exact.chance.dice import AGAIN, Dice, Source, admit_rounds
 from exact.chance.generator import Random
 from exact.chance.paths import Paths, every_path
 from exact.chance.players import Asked, Batch, Player, Tamper, by_function, by_strategy, play_out
-from exact.chance.walks import BlindWalk, GraphWalk, Walk
+from exact.chance.walks import BlindWalk, EnclosedWalk, GraphWalk, Walk
 
 __all__ = [
     "AGAIN",
@@ -12,6 +12,7 @@ __all__ = [
     "Batch",
     "BlindWalk",
     "Dice",
+    "EnclosedWalk",
     "GraphWalk",
     "Paths",
     "Player",

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exact.arithmetic import Array, Ints, Ratios
+from exact.arithmetic import Array, Ints, Ratios, Rounded
 from exact.caching import memo
 from exact.chance.dice import Dice, Source
 from exact.distribution import Distribution
-from exact.graph import Blocks, Machine, Objective, Outlook, outlook
+from exact.graph import Blocks, Graph, Ladder, Machine, Objective, Outlook, outlook
 from exact.limits import enforce
 
 
@@ -199,3 +199,37 @@ class _ChainWalk(BlindWalk):
             blocks = None
         leaves, values = self._machine.tabulate(states)
         return values[leaves]
+
+
+class EnclosedWalk(Walk):
+    """Knows f's partial averages along each row only as floats with a bound, which stay short."""
+
+    def __init__(self, f: Objective, size: int) -> None:
+        self._course, self._averages = f.enclosed_averages
+        self._inner = (
+            GraphWalk(f, size) if isinstance(self._course, Graph) else BlindWalk.of(f, size)
+        )
+        self.f, self.size, self.length = f, size, 0
+        self.outcomes, self.blocks = self._inner.outcomes, self._inner.blocks
+        self._counts = np.zeros(size, np.intp)
+
+    def draw(self, source: Source, rows: Array | None = None) -> Array:
+        return self._inner.draw(source, rows)
+
+    def advance(self, blocks: Array) -> None:
+        self._inner.advance(blocks)
+        self._counts += blocks
+        self.length += 1
+
+    def averages(self, rows: Array, blocks: Array) -> tuple[Rounded, Rounded]:
+        """Of these rows now, and after these blocks, on the scale [-1, 1]."""
+        i = self.length
+        if isinstance(self._inner, GraphWalk):
+            nodes = self._inner.nodes(rows)
+            return self._averages[i][0].take(nodes), self._averages[i][1].take(
+                self._course.layers[i].children[blocks, nodes]
+            )
+        before, after = self._averages[i]
+        assert isinstance(self._course, Ladder)
+        nodes, last = self._counts[rows] - self._course.firsts[i], len(before.array) - 1
+        return before.take(nodes.clip(0, last)), after.take((nodes + blocks).clip(0, last))

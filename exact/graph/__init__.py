@@ -1,10 +1,12 @@
 """Objectives as layered graphs, the two passes over them, and games."""
 
+from exact.graph.asking import curve_of, enclosure_of, honest_mean
 from exact.graph.audit import first_breach
 from exact.graph.builders import Builder, Counted, Tabulated
 from exact.graph.forward import Beside, Conduct, Move, Process
 from exact.graph.games import Arena
-from exact.graph.guided import Guided, Outlook, outlook
+from exact.graph.guided import Guided, Outlook, guided_mean, outlook
+from exact.graph.ladder import Ladder
 from exact.graph.layers import Blocks, Graph
 from exact.graph.machine import Machine, as_start, as_state
 from exact.graph.objective import Bounds, Objective, read_bounds
@@ -24,6 +26,7 @@ __all__ = [
     "Graph",
     "Guided",
     "Kind",
+    "Ladder",
     "LeavesSupport",
     "Lines",
     "Machine",
@@ -41,8 +44,12 @@ __all__ = [
     "as_start",
     "as_state",
     "block_played",
+    "curve_of",
+    "enclosure_of",
     "every_line",
     "first_breach",
+    "guided_mean",
+    "honest_mean",
     "lines_after",
     "outlook",
     "read_bounds",

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from flint import fmpq
 
 from exact.distribution import Prefix
 from exact.graph.forward import Conduct, Move, Process
+from exact.graph.guided import Guided
 from exact.graph.layers import Graph
 from exact.limits import enforce
 from exact.meter import spend
+
+_LEAST_BY_LAYERS = 16
 
 
 class Rules(Protocol):
     """Blocks are given as their places among the graph's outcomes."""
 
-    def objection(self, honest: dict[int, fmpq], changes: dict[int, dict[int, fmpq]]) -> str | None:
+    def objection(self, honest: dict[int, fmpq], changes: dict[int, dict[int, Any]]) -> str | None:
         """What is wrong with one step. `changes[d][e]` is Pr[e is played | d is honest], e != d."""
 
     def may_cost(self, move: Move, conduct: Conduct) -> bool: ...
+
+    def charges(self, changed: bool) -> bool: ...
 
     def budget(self, n: int) -> int: ...
 
@@ -31,6 +36,12 @@ def first_breach(rules: Rules, process: Process) -> tuple[Prefix, str] | None:
     budget, k = rules.budget(len(graph.layers)), len(graph.outcomes)
     what = f"The chance of each change among {k:,} outcomes"
     enforce("memory", 400 * k * k, what, "use fewer outcomes")
+    if (
+        isinstance(process, Guided)
+        and not rules.charges(True)
+        and _passes_by_layers(rules, process)
+    ):
+        return None
     worst = {0: _Path(0, None, 0)}  # for each state, the path into it that has spent most
     for i, layer in enumerate(graph.layers):
         states, later = np.array(list(worst)), dict[int, _Path]()
@@ -51,6 +62,18 @@ def first_breach(rules: Rules, process: Process) -> tuple[Prefix, str] | None:
                     later[move.child] = _Path(spent, path, move.block)
         worst = later
     return None
+
+
+def _passes_by_layers(rules: Rules, process: Guided) -> bool:
+    """The same test on whole layers at once, which is faster where they are wide."""
+    graph = process.graph
+    if any(layer.blocks.varies for layer in graph.layers) or len(graph.layers) < _LEAST_BY_LAYERS:
+        return False
+    for i, layer in enumerate(graph.layers):
+        (weights,), changes = layer.blocks.weights.columns(), process.changes(i)
+        if rules.objection({d: weights[d] for d in changes}, changes):
+            return False
+    return True
 
 
 def _changes(conduct: Conduct) -> dict[int, dict[int, fmpq]]:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
+from typing import Any
 
 from flint import fmpq
 
-from exact.arithmetic import Packer, Ratios
+from exact.arithmetic import Packer, Ratios, Rounded
+from exact.graph.ladder import Ladder
 from exact.graph.layers import Graph
-from exact.limits import enforce, track
+from exact.limits import ENCLOSE, enforce, track
 from exact.meter import spend
 
 # From a layer's number and the next layer's values, this layer's, flat, and whether there is one
@@ -20,7 +23,7 @@ Rule = Callable[[int, Ratios], tuple[Ratios, bool]]
 
 def admit_pass(n: int, edges: int) -> None:
     """Refuse a backward pass that is too long. Its numbers gain a few bits in each layer."""
-    enforce("work", edges * (1 + n // 32), f"A backward pass on {n:,} blocks", "use fewer blocks")
+    enforce("work", edges * (1 + n // 32), f"A backward pass on {n:,} blocks", ENCLOSE)
 
 
 def backward(
@@ -43,6 +46,17 @@ def backward(
         below = packer.ready(below, values.top, keeps_order) if packed else values.top
 
 
+def backward_in(course: Graph | Ladder, leaves: Any, rule: Callable[[int, Any], Any]) -> Any:
+    """The first layer's values, in numbers that need no packing: enclosures, or functions of p."""
+    stretches = course.stretches()
+    spend(30 * len(course.layers))
+    for stretch in track(stretches, len(stretches), "backward pass"):
+        (leaves,) = course.enter(stretch, [leaves])
+        for i in reversed(stretch):
+            leaves = leaves.through(partial(rule, i))
+    return leaves
+
+
 def _honest(graph: Graph, leaves: Ratios, *, packed: bool) -> Iterator[Ratios]:
     def mean(i: int, below: Ratios) -> tuple[Ratios, bool]:
         layer = graph.layers[i]
@@ -62,6 +76,19 @@ def averages(graph: Graph, leaves: Ratios) -> list[Ratios]:
     found, size = [leaves], 0
     for values in _honest(graph, leaves, packed=False):
         size += values.top.nbytes
-        enforce("memory", size, "Keeping every partial average", "use fewer blocks, or sample")
+        enforce("memory", size, "Keeping every partial average", f"{ENCLOSE}, or sample")
         found.append(values)
+    return found[::-1]
+
+
+def enclosed_averages(course: Graph | Ladder, averages: Rounded) -> list[tuple[Rounded, Rounded]]:
+    """For each layer, the honest mean at its nodes and at those below, as floats with a bound."""
+    found, size = [], 0
+    for stretch in course.stretches():
+        (averages,) = course.enter(stretch, [averages])
+        for layer in (course.layers[i] for i in reversed(stretch)):
+            below, averages = averages, averages.take(layer.children).through(layer.blocks.mean)
+            found.append((averages, below))
+            size += averages.array.nbytes
+        enforce("memory", size, "Keeping every partial average", "use fewer blocks")
     return found[::-1]

@@ -6,16 +6,16 @@ a column for each node of the layer.
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
-from exact.arithmetic import Array, Ints, Ratios
+from exact.arithmetic import Array, Boxed, Curve, Ints, Numbers, Ratios, Rounded
 from exact.caching import cached
 from exact.graph.layers import Blocks
 from exact.graph.turns import Compiler, Kind, Tree
@@ -29,46 +29,54 @@ class Part:
     band: int
     branches: Array  # their places among each tree's children
     rows: Array  # [branch, tree] is that child's row in its band. One column if all trees share it
-    is_whole_band: bool  # one branch, whose children are that band's trees in their order
-    weight: fmpq  # for one branch of a toss or a draw, its probability
+    is_whole_band: bool  # the rows are all of that band's, in their order
+    weight: Any  # for one branch of a toss or a draw, its probability
+    last: tuple[Blocks | None, Any] = (None, None)  # a source, and the branches' chances under it
 
-    def of(self, values: Ratios) -> Ratios:
+    def of(self, values: Numbers) -> Numbers:
         """The children's values. A lone branch has no axis of its own."""
-        if self.is_whole_band:
+        if self.is_whole_band and len(self.rows) == 1:
             return values
+        if self.is_whole_band and isinstance(values, Rounded):
+            return values[:, None]
         return values.take(self.rows if len(self.rows) > 1 else self.rows[0])
 
 
 @dataclass(eq=False)
 class Band:
     kind: Kind
-    odds: tuple[int, ...]
+    odds: tuple[Any, ...]
     first: int  # trees are numbered through the bands, and this is the number of its first
     children: Array  # [branch, tree] is the child's number
     parts: list[Part]
 
     @cached
-    def weights(self) -> Ratios:
+    def weights(self) -> Any:
         """The probability of each branch of a toss or a draw."""
+        if isinstance(self.odds[0], Curve):
+            return Boxed(np.array(self.odds, object))
         return Ratios(Ints.of([odd for odd in self.odds if odd]), fmpq(1, sum(self.odds)))
 
-    def chances(self, honest: Blocks) -> Ratios:
+    def chances(self, honest: Blocks) -> Any:
         """The same with a column for each node, or one for all. An honest draw has the source's."""
         if self.kind is Kind.HONEST:
             return honest.weights[list(self.odds)]
         return self.weights.reshape(-1, 1)
 
-    def mean(self, part: Part, values: Ratios, honest: Blocks) -> Ratios:
+    def mean(self, part: Part, values: Numbers, honest: Blocks) -> Numbers:
         """A part's share of the mean."""
         is_lone = len(part.rows) == 1
         if self.kind is Kind.HONEST and honest.even:
-            weighed = values * honest.weights.scale
-        elif self.kind is not Kind.HONEST and is_lone:
-            weighed = values * part.weight
-        else:
-            weighed = (
-                values * self.chances(honest)[part.branches if is_lone else part.branches[:, None]]
+            return (values if is_lone else values.sum()) * honest.weights.scale
+        if self.kind is not Kind.HONEST and is_lone:
+            share: Numbers = values * part.weight
+            return share
+        if part.last[0] is not honest:  # under a product it is the same in every layer
+            part.last = (
+                honest,
+                self.chances(honest)[part.branches if is_lone else part.branches[:, None]],
             )
+        weighed: Numbers = values * part.last[1]
         return weighed if is_lone else weighed.sum()
 
 
@@ -106,37 +114,36 @@ class Board:
     def _part(self, band: int, height: int, tree: Tree, children: Array, bands: Array) -> Part:
         branches = np.flatnonzero(bands == band)
         rows = children[branches] - self.firsts[band]
-        is_whole = rows.tolist() == [list(range(height))]
+        is_whole = 1 in rows.shape and rows.ravel().tolist() == list(range(height))
         odds = [odd for odd in tree.odds if odd] if tree.kind in (Kind.TOSS, Kind.DRAW) else []
-        weight = fmpq(odds[branches[0]], sum(odds)) if odds else fmpq(1)
+        weight = fmpq(1) * odds[branches[0]] / sum(odds) if odds else fmpq(1)
         return Part(
             band, branches, rows[:, :1] if (rows == rows[:, :1]).all() else rows, is_whole, weight
         )
 
     def evaluate(
-        self, below: Ratios, places: Array, honest: Blocks, picks: dict[int, Array] | None = None
-    ) -> Ratios:
+        self, below: Any, places: Array, honest: Blocks, picks: dict[int, Array] | None = None
+    ) -> Any:
         """The root bands' values, flat. `below[places[end, node]]` is the value of an end.
 
         `picks` gets the first best option of each choice, by band.
         """
         found = [below.take(places)]
         for band in self.bands[1:]:
-            options = [part.of(found[part.band]) for part in band.parts]
-            if band.kind is Kind.CHOICE:
-                bests = [
-                    x.max() if len(part.rows) > 1 else x
-                    for part, x in zip(band.parts, options, strict=True)
-                ]
-                found.append(reduce(Ratios.maximum, bests))
-                if picks is not None:
-                    picks[len(found) - 1] = _first_best(band, options, found[-1])
-            else:
-                shares = [
-                    band.mean(part, x, honest) for part, x in zip(band.parts, options, strict=True)
-                ]
-                found.append(reduce(operator.add, shares))
-        return Ratios.joined([found[band] for band in self.root_bands])
+            value = None
+            for part in band.parts:
+                children = part.of(found[part.band])
+                if band.kind is Kind.CHOICE:
+                    best = children.max() if len(part.rows) > 1 else children
+                    value = best if value is None else value.maximum(best)
+                else:
+                    share = band.mean(part, children, honest)
+                    value = share if value is None else value + share
+            found.append(value)
+            if picks is not None and band.kind is Kind.CHOICE:
+                options = [part.of(found[part.band]) for part in band.parts]
+                picks[len(found) - 1] = _first_best(band, options, found[-1])
+        return type(below).joined([found[band] for band in self.root_bands])
 
 
 def _first_best(band: Band, options: list[Ratios], best: Ratios) -> Array:
@@ -157,6 +164,11 @@ def every_subtree(roots: Iterable[Tree]) -> list[Tree]:
                 seen.add(child)
                 trees.append(child)
     return trees
+
+
+def _same_odds(one: Tree, other: Tree) -> bool:
+    """Two functions of p that differ might be equal at some p, and then `==` would raise."""
+    return hash(one.odds) == hash(other.odds) and one.odds == other.odds
 
 
 class Simplifier:
@@ -197,7 +209,7 @@ class Simplifier:
         first = children[0]
         if all(child is first for child in children):
             return first
-        if all(child.kind is Kind.TOSS and child.odds == first.odds for child in children):
+        if all(child.kind is Kind.TOSS and _same_odds(child, first) for child in children):
             sides = zip(*(child.children for child in children), strict=True)
             return self.fork(
                 Kind.TOSS, first.odds, tuple(self._chance(tree, side) for side in sides)

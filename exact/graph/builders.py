@@ -18,13 +18,14 @@ from exact.caching import cached
 from exact.distribution import Distribution
 from exact.errors import blame, brief, listed, wrong
 from exact.graph.layers import Blocks, Draft, Graph, merge, number_keys
-from exact.limits import TooLarge, enforce, size_choose, size_power, track
+from exact.limits import ENCLOSE, TooLarge, enforce, size_choose, size_power, track
 from exact.meter import met, spend
 from exact.numbers import is_masked, read
 from exact.purity import not_repeatable, without_unseeded_draws
 
 COMPACT = "define f with Objective.from_counts or Objective.from_machine, or use sample"
 REPEATS = 32
+_MANY_FLOATS = 1000
 LAYER_BYTES = 1000  # the arrays and objects of a layer, however few its nodes
 
 
@@ -158,6 +159,20 @@ def _nested(table: Any) -> Any:
     return table
 
 
+def _read_at_once(flat: Array, bounds: tuple[fmpq, fmpq]) -> tuple[Array, Ratios] | None:
+    """None if some entry is at fault, or two are read as one number: that takes the slow way."""
+    distinct, places = np.unique(flat, return_inverse=True)
+    if not np.isfinite(distinct).all():
+        return None
+    values = Ratios.of_floats(distinct)
+    is_rising = (values.top.array[1:] > values.top.array[:-1]).all()
+    return (
+        (places, values)
+        if is_rising and bounds[0] <= values.item() and values.item(len(distinct) - 1) <= bounds[1]
+        else None
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Tabulated(Builder):
     leaves: Array
@@ -188,6 +203,12 @@ class Tabulated(Builder):
         if flat.dtype.kind == "O":
             reader = Builder(source, n, bounds, flat.__getitem__)
             leaves, values = reader.tabulate(range(flat.size), sequence)
+        elif (
+            flat.dtype == float
+            and flat.size > _MANY_FLOATS
+            and (found := _read_at_once(flat, bounds))
+        ):
+            leaves, values = found
         else:
             if flat.dtype.kind == "b":
                 distinct, places = np.array([False, True]), flat.view(np.uint8)
@@ -264,29 +285,49 @@ class Counted(Builder):
     def runs(self) -> int:
         return self.multisets + self.repeats(self.multisets)
 
+    @cached
+    def _tails(self) -> Array:
+        """A node is its tail sums: how many blocks lie past each outcome. In lexicographic order
+        every layer is a head of the next.
+        """
+        k, n, count = len(self.source), self.n, self.multisets
+        spend(min(count, 10**15) * (1 + k / 2))
+        enforce("calls", count, self._what, "use a machine, or sample")
+        enforce("memory", 48 * k * count + LAYER_BYTES * n, self._what, "use a machine, or sample")
+        falling = chain.from_iterable(combinations_with_replacement(range(n, -1, -1), k - 1))
+        return np.fromiter(falling, np.int32, count * (k - 1)).reshape(count, k - 1)[::-1]
+
+    @property
+    def _what(self) -> str:
+        return f"Counting {len(self.source)} outcomes over {self.n:,} blocks"
+
+    @cached
+    def by_counts(self) -> tuple[Array, Ratios]:
+        """f at each node of the last layer, as `tabulate` gives it."""
+        counts = -np.diff(self._tails, axis=1, prepend=self.n, append=0)
+        return without_unseeded_draws(
+            lambda: self.tabulate_all(
+                self._counters(counts),
+                len(counts),
+                lambda j: next(self._counters(counts[j : j + 1])),
+            ),
+            self.function,
+        )
+
     def build(self) -> Graph:
         k, n, count = len(self.source), self.n, self.multisets
-        spend(min(count, 10**15) * (1 + n / 20))
-        what, instead = f"Counting {k} outcomes over {n:,} blocks", "use a machine, or sample"
-        enforce("calls", count, what, instead)
-        size = 4 * k * _multisets(k + 1, n) + 48 * k * count + LAYER_BYTES * n
-        enforce("memory", size, what, instead)
-        # A node is its tail sums: how many blocks lie past each outcome. In lexicographic order
-        # every layer is a head of the next, so one table of children serves them all.
-        falling = chain.from_iterable(combinations_with_replacement(range(n, -1, -1), k - 1))
-        tails = np.fromiter(falling, np.int32, count * (k - 1)).reshape(count, k - 1)[::-1]
-        children = np.empty((k, count), np.intp)
+        spend(min(count, 10**15) * n / 20)
+        instead = f"{ENCLOSE}, or sample" if k == 2 else "use a machine, or sample"
+        enforce("calls", count, self._what, instead)
+        enforce("memory", 4 * k * _multisets(k + 1, n) + 48 * k * count, self._what, instead)
+        children = np.empty((k, count), np.intp)  # one table serves every layer
         children[0], jumps = np.arange(count), np.ones(n + 1, np.intp)
         for d in range(k - 1, 0, -1):
-            children[d], jumps = jumps.take(tails[:, d - 1]), jumps.cumsum()
+            children[d], jumps = jumps.take(self._tails[:, d - 1]), jumps.cumsum()
         children = children.cumsum(axis=0)
         blocks = Blocks.of(self.source)
         drafts = [Draft(children[:, : _multisets(k, i)], blocks) for i in range(n)]
-        counts = -np.diff(tails, axis=1, prepend=n, append=0)
-        leaves, values = self.tabulate_all(
-            self._counters(counts), count, lambda j: next(self._counters(counts[j : j + 1]))
-        )
-        return merge(self.source.support, drafts, leaves, values)
+        return merge(self.source.support, drafts, *self.by_counts)
 
 
 def _multisets(kinds: int, size: int) -> int:

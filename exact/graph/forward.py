@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exact.arithmetic import Array, Ratios
+from exact.arithmetic import Array, Ratios, Rounded
 from exact.distribution import Distribution, Outcome, Prefix
 from exact.graph.layers import Graph
 from exact.limits import enforce, track
@@ -27,13 +27,14 @@ class Step:
 
     blocks: Array
     children: Array
-    chances: Ratios
+    chances: Any
     origins: Array | None = None
 
     def carry(self, mass: Ratios) -> Ratios:
         """The mass on each move, over one denominator. Dividing first keeps the numbers short."""
         if self.origins is not None:
-            return mass.take(self.origins) * self.chances
+            carried: Ratios = mass.take(self.origins) * self.chances
+            return carried
         bare = Ratios(mass.top, mass.scale, self.chances.bottoms).shared()
         return bare * Ratios(self.chances.top, self.chances.scale)
 
@@ -89,6 +90,25 @@ class Process(ABC):
             step = self.step(i, states)
             states, mass = gather(step.children, step.carry(mass))
         return (mass * self.graph.values[self.nodes(n, states)]).sum().item()
+
+    def mean_of(self, leaves: Any) -> Any:
+        """The same in other numbers. The steps are found first, and then taken from the last."""
+        states, steps, n, edges = np.zeros(1, np.intp), [], len(self.graph.layers), 0
+        for i in track(range(n), n, "forward pass"):
+            step = self.step(i, states)
+            assert step.origins is not None
+            enforce(
+                "memory", 60 * (edges := edges + len(step.origins)), "Keeping each step", "sample"
+            )
+            states, children = np.unique(step.children, return_inverse=True)
+            order = step.origins.argsort(kind="stable")
+            starts = np.flatnonzero(np.diff(step.origins[order], prepend=-1))
+            chances = Rounded.of(step.chances) if isinstance(leaves, Rounded) else step.chances
+            steps.append((children[order], chances.take(order), starts))
+        values = leaves.take(self.nodes(n, states))
+        for children, chances, starts in reversed(steps):
+            values = values.take(children).through(lambda x, q=chances, s=starts: (x * q).sums(s))
+        return values.item()
 
     def probability(self, sequence: Sequence[Outcome]) -> fmpq:
         states, mass = self._origin()
@@ -169,8 +189,9 @@ class Beside(Process):
 
     def conduct(self, i: int, states: Array) -> Iterator[Conduct]:
         theirs, nodes = np.divmod(states, self.graph.width(i))
-        places = self._places.tolist()
-        for node, conduct in zip(nodes, self.played.conduct(i, theirs), strict=True):
+        places, (distinct, which) = self._places.tolist(), np.unique(theirs, return_inverse=True)
+        conducts = list(self.played.conduct(i, distinct))
+        for node, conduct in zip(nodes, map(conducts.__getitem__, which), strict=True):
             yield {
                 places[honest]: {
                     Move(places[block], spends, int(self._child(i, child, block, node))): chance

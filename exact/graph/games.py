@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any
 
 import numpy as np
-from flint import fmpq
 
 from exact.arithmetic import Array, Ratios
-from exact.graph.backward import admit_pass, backward
+from exact.graph.backward import admit_pass, backward, backward_in
 from exact.graph.boards import Board, Simplifier, every_subtree
-from exact.graph.layers import Graph, Layer, Support
+from exact.graph.ladder import Ladder
+from exact.graph.layers import Blocks, Graph, Layer, Support
 from exact.graph.turns import Compiler, Kind, Program, Tree
 from exact.limits import enforce
 
@@ -30,7 +33,10 @@ class Stage:
 
 
 class Arena:
-    def __init__(self, program: Program, start: Hashable, graph: Graph) -> None:
+    def __init__(
+        self, program: Program, start: Hashable, graph: Graph, *, is_exact: bool = True
+    ) -> None:
+        self._admit = partial(admit_pass, len(graph.layers) * is_exact)
         self.graph, self.compiler = graph, Compiler(program, start, graph)
         self._simplified = Simplifier(self.compiler)
         self._boards: dict[tuple[Tree, ...], Board] = {}
@@ -64,7 +70,7 @@ class Arena:
             return None  # the states move on, so most are not needed in any one layer
         reached, newest = {0}, [0]
         for position in range(n):
-            admit_pass(n, edges * len(reached))
+            self._admit(edges * len(reached))
             trees = every_subtree(compiler.tree(state, support, position) for state in newest)
             if compiler.reads_position:
                 return None
@@ -80,7 +86,7 @@ class Arena:
         by_node = any(len(layer.blocks.supports) > 1 for layer in layers)
         states, met = np.zeros(1, int), np.ones((1, 1), bool)  # [state, node]
         for i, layer in enumerate(layers):
-            admit_pass(len(layers), edges := edges + len(states) * layer.children.size)
+            self._admit(edges := edges + len(states) * layer.children.size)
             stages = [
                 self._stage(
                     support, nodes, states if nodes is None else states[met[:, nodes].any(1)], i
@@ -93,63 +99,91 @@ class Arena:
                 met = _met_next(layer, stages, states, met, later, self.graph.width(i + 1))
             states = later
 
-    def values(self, leaves: Ratios, picks: list[list[Picks]] | None = None) -> fmpq:
-        """The best mean of the leaves. `picks` gets the best choices, from the last layer back."""
-        graph, board_of = self.graph, self._simple_board if picks is None else self.board
-        boards = [[board_of(stage) for stage in stages] for stages in self.stages]
+    def values(
+        self,
+        leaves: Any,
+        picks: list[list[Picks]] | None = None,
+        course: Graph | Ladder | None = None,
+    ) -> Any:
+        """The best mean of the leaves. `picks` gets the best choices, from the last layer back.
+
+        A `course` stands in for the graph, which is then a blank one.
+        """
+        graph, board_of = course or self.graph, self._simple_board if picks is None else self.board
+        by_stage = {id(stages): stages for stages in self.stages}
+        boards = {key: [board_of(stage) for stage in stages] for key, stages in by_stage.items()}
+        costs = {key: max(board.cost for board in here) for key, here in boards.items()}
         sizes = [
-            layer.children.shape[1] * max(board.cost for board in here)
-            for layer, here in zip(graph.layers, boards, strict=True)
+            layer.children.shape[1] * costs[id(stages)]
+            for layer, stages in zip(graph.layers, self.stages, strict=True)
         ]
         enforce("memory", 32 * max(sizes, default=0), "One layer of the game", "use fewer blocks")
         if picks is not None:
             enforce("memory", sum(sizes), "The best strategy", "use fewer blocks")
-        starts: Array | None = None  # where each state's values begin in the layer below
+        rows: Array | None = None  # each state's row of values in the layer below, if they differ
+        last: tuple[object, ...] = ()  # what `turns` was made for. Layers often repeat
+        turns: list[tuple[Board, Array, Blocks]] = []
 
-        def rule(i: int, below: Ratios) -> tuple[Ratios, bool]:
-            nonlocal starts
-            layer, width, found = graph.layers[i], graph.width(i), []
+        def rule(i: int, below: Any) -> tuple[Any, bool]:
+            nonlocal rows, last, turns
+            layer, stages, width = graph.layers[i], self.stages[i], graph.width(i + 1)
+            here, found = boards[id(stages)], list[Any]()
+            if last != (
+                now := (layer, id(stages), width, None if rows is None else rows.tobytes())
+            ):
+                pairs = zip(stages, here, strict=True)
+                last, turns = (
+                    now,
+                    [(board, *_places(layer, stage, board, rows, width)) for stage, board in pairs],
+                )
             if picks is not None:
-                picks.append([])
-            for stage, board in zip(self.stages[i], boards[i], strict=True):
-                children, honest = layer.children, layer.blocks
-                if stage.nodes is not None:
-                    children, honest = children[:, stage.nodes], honest.at(stage.nodes)
-                places = children.take(board.blocks, axis=0)
-                if starts is not None:
-                    places = places + starts.take(board.states)[:, None]
-                chosen: Picks | None = None if picks is None else {}
+                picks.append([{} for _ in turns])
+            for board, places, honest in turns:
+                chosen = None if picks is None else picks[-1][len(found)]
                 found.append(board.evaluate(below, places, honest, chosen))
-                if picks is not None and chosen is not None:
-                    picks[-1].append(chosen)
-            alone = starts is None
-            values, starts = _side_by_side(self.stages[i], boards[i], found, width)
-            return values, alone and starts is None
+            was_alike = rows is None
+            values, rows = _side_by_side(stages, here, found, graph.width(i))
+            return values, was_alike and rows is None
 
-        first = deque(backward(graph, leaves, rule, sizes), maxlen=1)
-        return first[0].item(0 if starts is None else int(starts[0])) if first else leaves.item()
+        if isinstance(leaves, Ratios):
+            first = deque(chain([leaves], backward(self.graph, leaves, rule, sizes)), maxlen=1)[0]
+        else:
+            first = backward_in(graph, leaves, lambda i, below: rule(i, below)[0])
+        return first.item(0 if rows is None else int(rows[0]) * graph.width(0))
+
+
+def _places(
+    layer: Layer, stage: Stage, board: Board, rows: Array | None, width: int
+) -> tuple[Array, Blocks]:
+    """For each node, where each end of a turn has its value in the layer below, and its law."""
+    children, honest = layer.children, layer.blocks
+    if stage.nodes is not None:
+        children, honest = children[:, stage.nodes], honest.at(stage.nodes)
+    places = children.take(board.blocks, axis=0)
+    return places if rows is None else places + width * rows.take(board.states)[:, None], honest
 
 
 def _side_by_side(
-    stages: list[Stage], boards: list[Board], found: list[Ratios], width: int
-) -> tuple[Ratios, Array | None]:
-    """A layer's values, and where each state's begin. That is None if all states' are alike."""
+    stages: list[Stage], boards: list[Board], found: list[Any], width: int
+) -> tuple[Any, Array | None]:
+    """A layer's values, and each state's row of them. That is None if all states' are alike."""
     if stages[0].nodes is None and boards[0].height == 1:
         return found[0], None
-    starts = np.zeros(1 + max(stage.states[-1] for stage in stages), np.intp)
+    rows = np.zeros(1 + max(stage.states[-1] for stage in stages), np.intp)
     if stages[0].nodes is None:
-        starts[stages[0].states] = boards[0].root_rows * width
-        return found[0], starts
+        rows[stages[0].states] = boards[0].root_rows
+        return found[0], rows
     states = np.unique(np.concatenate([stage.states for stage in stages]))
-    starts[states] = np.arange(len(states)) * width
+    rows[states] = np.arange(len(states))
     order, done = np.zeros(len(states) * width, np.intp), 0  # what is never met gets any value
     for stage, board in zip(stages, boards, strict=True):
         assert stage.nodes is not None
         count = len(stage.nodes)
         places = done + board.root_rows[:, None] * count + np.arange(count)
-        order[starts[stage.states][:, None] + stage.nodes] = places
+        order[width * rows[stage.states][:, None] + stage.nodes] = places
         done += board.height * count
-    return Ratios.joined([Ratios.joined(found).take(order)]), starts
+    joined = type(found[0]).joined
+    return joined([joined(found).take(order)]), rows
 
 
 def _met_next(

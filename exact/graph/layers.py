@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exact.arithmetic import Array, Ints, Ratios
+from exact.arithmetic import Array, Ints, Numbers, Ratios
 from exact.caching import cached
 from exact.distribution import Distribution
 from exact.limits import size_power
 
 Support = tuple[int, ...]  # places among a graph's outcomes, in a distribution's own order
+
+_EDGES_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +55,12 @@ class Blocks:
             (support, np.flatnonzero(self.which == j)) for j, support in enumerate(self.supports)
         ]
 
-    def weigh(self, x: Ratios) -> Ratios:
+    def weigh(self, x: Numbers) -> Numbers:
         """D(d) x(d), for x with a row for each block d."""
         return x * self.weights.scale if self.even else x * self.weights
 
-    def mean(self, x: Ratios) -> Ratios:
-        return self.weigh(x).sum()
+    def mean(self, x: Numbers) -> Numbers:
+        return x.sum() * self.weights.scale if self.even else (x * self.weights).sum()
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +99,30 @@ class Graph:
         return int(
             self.layers[i].children.shape[1] if i < len(self.layers) else self.values.shape[0]
         )
+
+    def leaves_of(self, blocks: Array) -> Array:
+        """Where each column of blocks leads."""
+        nodes = np.zeros(blocks.shape[1], np.intp)
+        for layer, row in zip(self.layers, blocks, strict=True):
+            nodes = layer.children[row, nodes]
+        return nodes
+
+    def stretches(self) -> list[range]:
+        """Runs of layers, from the last, whose nodes may be taken together: they draw alike."""
+        found, edges = list[range](), 0
+        for i, layer in reversed(list(enumerate(self.layers))):
+            edges += layer.children.size
+            is_alike = found and layer.blocks is self.layers[i + 1].blocks
+            if is_alike and not layer.blocks.varies and edges < _EDGES_AT_ONCE:
+                found[-1] = range(i, found[-1].stop)
+            else:
+                found.append(range(i, i + 1))
+                edges = layer.children.size
+        return found
+
+    def enter(self, stretch: range, values: list[Any]) -> list[Any]:
+        """A stored graph has nothing to get ready."""
+        return values
 
     def count(self) -> int:
         """How many sequences the honest source can give, or a huge number below that."""

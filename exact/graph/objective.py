@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from attrs import frozen
 from flint import fmpq
 
-from exact.arithmetic import Ratios
+from exact.arithmetic import Array, Ratios, Rounded
 from exact.caching import cached
 from exact.distribution import Distribution, Outcome, as_outcome
 from exact.errors import brief, listed, require_function, require_type, wrong
-from exact.graph.backward import averages, expectation
+from exact.graph.backward import averages, enclosed_averages, expectation
 from exact.graph.builders import Builder, Counted, Tabulated
-from exact.graph.layers import Graph
+from exact.graph.ladder import Ladder
+from exact.graph.layers import Blocks, Graph, Layer
 from exact.graph.machine import Machine, as_start
+from exact.limits import enforce
 from exact.meter import spend
 from exact.numbers import Number, rational, read, whole
 from exact.portable import Portable
@@ -25,6 +28,8 @@ if TYPE_CHECKING:
     from sympy import Rational
 
 Bounds = tuple[Number, Number]
+
+_LEAST_LADDER = 200  # blocks
 
 
 def read_bounds(bounds: Bounds) -> tuple[fmpq, fmpq]:
@@ -121,6 +126,14 @@ class Objective:
         return self.builder.graph()
 
     @cached
+    def blank(self) -> Graph:
+        """The graph of a constant on the same product distribution, with one node in each layer."""
+        source = self.builder.source
+        enforce("memory", 100 * self.n, f"A graph of {self.n:,} layers", "use fewer blocks")
+        layer = Layer(np.zeros((len(source), 1), np.intp), Blocks.of(source))
+        return Graph(source.support, (layer,) * self.n, Ratios.of([fmpq(0)]))
+
+    @cached
     def mean(self) -> Rational:
         return rational(expectation(self.graph, self.graph.values))
 
@@ -133,6 +146,35 @@ class Objective:
     def centred_averages(self) -> list[Ratios]:
         """The mean of f at every node of every layer, with the bounds moved to [-1, 1]."""
         return averages(self.graph, self.centred(self.graph.values))
+
+    @cached
+    def enclosed_averages(self) -> tuple[Graph | Ladder, list[tuple[Rounded, Rounded]]]:
+        """The same in floats, with the course that they lie on."""
+        course, leaves = self.in_floats()
+        return course, enclosed_averages(course, 2 * leaves - 1)
+
+    def in_floats(self, *, needs_the_graph: bool = False) -> tuple[Graph | Ladder, Rounded]:
+        """A course for one backward pass, and f at its leaves, moved to [0, 1]."""
+        made = self.builder
+        is_long = self.n >= _LEAST_LADDER and not needs_the_graph
+        if is_long and isinstance(made, Counted) and len(made.source) == 2:
+            leaves, values = made.by_counts
+            return Ladder(self.blank), Rounded.of(self.on_unit_scale(values)).take(leaves)
+        return self.graph, Rounded.of(self.on_unit_scale(self.graph.values))
+
+    def recorded(self, outcomes: Sequence[Outcome], blocks: Array) -> Ratios | None:
+        """The values that are kept for some sequences, if any are. Each is a column of places."""
+        if "graph" in vars(self):
+            places = np.array([self.graph.position.get(x, 0) for x in outcomes])
+            return self.graph.values[self.graph.leaves_of(places[blocks])]
+        if isinstance(self.builder, Counted) and "enclosed_averages" in vars(self):
+            leaves, values = self.builder.by_counts
+            return values[leaves[blocks.sum(axis=0)]]
+        return None
+
+    def on_unit_scale(self, values: Ratios) -> Ratios:
+        low, high = self.builder.bounds
+        return (values - low) / (high - low)
 
     def mean_after(self, prefix: Iterable[Outcome]) -> Rational:
         """The mean of f over honest continuations of a prefix."""

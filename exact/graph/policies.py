@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from flint import fmpq
 
-from exact.arithmetic import Array, Ratios
+from exact.arithmetic import Array, Boxed, Ratios
 from exact.distribution import Outcome, Prefix
 from exact.errors import blame, brief
 from exact.graph.builders import REPEATS
@@ -116,9 +116,13 @@ class Steered(Process):
             for d, moves in conduct.items():
                 for move, chance in moves.items():
                     law[move] += honest[j % len(honest)][d] * chance
-        rows = [
-            (j, *item) for j, own in enumerate(origin_of.tolist()) for item in laws[own].items()
-        ]
-        origins, moves_made, chances = zip(*rows, strict=True)
-        blocks, _, children = np.array(moves_made).T
-        return Step(blocks, children, Ratios.of(chances), np.array(origins))
+        every_move = [move for law in laws for move in law]
+        chances = [chance for law in laws for chance in law.values()]
+        # Each state gets the run of moves that belongs to its distinct state.
+        counts = np.array(list(map(len, laws)))
+        origins = np.arange(len(states)).repeat(own := counts[origin_of])
+        made = np.arange(len(origins)) + (counts.cumsum()[origin_of] - own.cumsum()).repeat(own)
+        blocks, _, children = np.array(every_move).T.take(made, axis=1)
+        is_plain = all(type(chance) is fmpq for chance in chances)
+        layer = Ratios.of(chances) if is_plain else Boxed(np.array(chances, object))
+        return Step(blocks, children, layer.take(made), origins)

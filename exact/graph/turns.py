@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
+from exact.arithmetic import EVERY_P, Curve, read_or_curve
 from exact.distribution import Distribution, Outcome, as_outcome
 from exact.errors import blame, brief, listed, require_type, wrong
 from exact.graph.layers import Graph, Support
 from exact.graph.machine import as_state
 from exact.limits import enforce
 from exact.meter import spend
-from exact.numbers import Number, read
+from exact.numbers import Number
 from exact.purity import call_on_state
 
 MOST_CALLS = 100  # on `turn`, along one path
@@ -45,7 +46,7 @@ class Tree:
     kind: Kind
     shape: int
     children: tuple[Tree, ...] = ()
-    odds: tuple[int, ...] = ()  # each child's weight; for an honest draw, its block
+    odds: tuple[Any, ...] = ()  # each child's weight; for an honest draw, its block
     block: int = 0  # at an end, the block played and the number of the next state
     state: int = 0
 
@@ -56,7 +57,7 @@ class Call(NamedTuple):
     kind: Kind
     argument: object
     answers: Sequence[object]
-    odds: tuple[int, ...]
+    odds: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class Turn:
         "_position",
         "_reads_position",
         "_script",
+        "_unknowns",
         "length",
         "state",
         "support",
@@ -112,6 +114,7 @@ class Turn:
         self._places, self._position, self._reads_position = places, position, False
         self._script, self._known = script, known  # which answers to give, and to which calls
         self._calls: list[Call] = []
+        self._unknowns: set[object] = set()
 
     @property
     def position(self) -> int:
@@ -130,9 +133,11 @@ class Turn:
 
     def toss(self, q: Number) -> bool:
         """True with probability q."""
-        if not 0 <= (chance := read("a toss's probability", q)) <= 1:
+        if not 0 <= (chance := read_or_curve("a toss's probability", q)) <= 1:
             raise wrong("a toss's probability", "between 0 and 1", q)
-        heads, tails = int(chance.p), int(chance.q - chance.p)
+        if isinstance(chance, Curve):
+            self._unknowns.update(getattr(q, "free_symbols", [EVERY_P]))
+        heads, tails = _odds(chance)
         faces = (True, False) if heads and tails else (bool(heads),)
         return bool(self._answer(Call(Kind.TOSS, (heads, tails), faces, (heads, tails))))
 
@@ -154,6 +159,12 @@ class Turn:
             raise _differs(f"{self._known[depth].kind.value}, and then {call.kind.value} unlike it")
         self._calls.append(call)
         return call.answers[self._script[depth] if depth < len(self._script) else 0]
+
+
+def _odds(chance: Any) -> tuple[Any, Any]:
+    if not isinstance(chance, Curve):
+        return int(chance.p), int(chance.q - chance.p)
+    return chance, 1 - chance
 
 
 def _too_long() -> ValueError:
@@ -181,6 +192,7 @@ class Compiler:
         self.program, self.graph = program, graph
         self.states, self._numbers = [start], {_with_types(start): 0}
         self.reads_position = False
+        self.unknowns: set[Any] = set()  # the symbols in its tosses
         self._known: dict[object, tuple[Tree, bool]] = {}
         self._trees: dict[object, Tree] = {}
         self._shapes: dict[object, int] = {}
@@ -252,6 +264,7 @@ class Compiler:
                 "work", _WORK_OF_A_CALL * self._calls, "Running every path of the game", _INSTEAD
             )
             positional |= turn._reads_position
+            self.unknowns |= turn._unknowns
             after = self._number(turn.state)
             if not isinstance(returned, _Finish):
                 return self._end(returned, after, possible, blocks), calls

@@ -6,13 +6,14 @@ A `-sharp` claim is this project's own, tighter form of a printed bound.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial, reduce
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
-from flint import fmpq, fmpz_poly
+from flint import arb, ctx, fmpq, fmpz_poly
 from hypothesis import strategies as st
 
+import reference
 from exact import Prefix, cost_of_number, read, spend
 from properties import Check, at_most, equal, exp, log, require, strategies
 from properties.claims.common import (
@@ -31,6 +32,7 @@ from properties.claims.theories.sequences import AnyTwoLaws, AnyTwoVariations, p
 from properties.framework.models import defined_as
 from reference import (
     Distribution,
+    Enclosure,
     Estimates,
     Objective,
     PRes,
@@ -269,19 +271,23 @@ def lemma_29(f: Objective, p: Rational, k: int) -> Check:
     p=P,
     k=CUTS,
     proof=proofs.of_lemma_29(printed=False),
-    exhaustive=boolean_functions(SIGNED, k=[2]),
+    exhaustive=boolean_functions(SIGNED, all_p=False, k=[2]),
 )
 def lemma_29_sharp(f: Objective, p: Rational, k: int) -> Check:
     """A cut at k changes each step law by ratio - 1 <= p / ((1 - p) (2 - p)^k)."""
     return at_most(_cut_ratio(f, p, k) - 1, p / ((1 - p) * (2 - p) ** k))
 
 
+_LONGEST_EXACT_CUT = 100  # an exact answer's digits grow with k, which grows as 1 / (1 - p)
+
+
+@defined_as(lambda attack, f: f.effect(attack).mean)
+def _mean(attack: Variation, f: Objective) -> Any:
+    return reference.analyze(attack, f, exact=(attack.rounds or 0) <= _LONGEST_EXACT_CUT).mean
+
+
 def _cut_loss(f: Objective, p: Rational, k: int) -> Any:
-    return analyze(PTam(p), f).mean - analyze(PTam(p, cut=k), f).mean
-
-
-# The printed k grows as 1 / (1 - p), and an exact answer's digits grow with k.
-UP_TO_NINE_TENTHS = P.filter(lambda p: 10 * p <= 9)
+    return _mean(PTam(p), f) - _mean(PTam(p, cut=k), f)
 
 
 @defined_as(lambda f, p, eps: f.k)
@@ -289,10 +295,10 @@ def _printed_cut(f: Objective, p: Rational, eps: Rational) -> int:
     return printed_cut(p, eps)
 
 
-@claim("lemma-30", where="Lemma 30", f=F, p=UP_TO_NINE_TENTHS, eps=UNIT, proof=proofs.lemma_30)
+@claim("lemma-30", where="Lemma 30", f=F, p=P, eps=UNIT, proof=proofs.lemma_30)
 def lemma_30(f: Objective, p: Rational, eps: Rational) -> Check:
     """For eps up to 1, with k = 1 - 2 ln((1 - p) eps) / ln(2 - p) rounded up, the cut loses at
-    most e^(n eps) - 1. The search, unlike the proof, stops at p = 9/10.
+    most e^(n eps) - 1.
     """
     require(eps > 0)
     return at_most(_cut_loss(f, p, _printed_cut(f, p, eps)), exp(f.n * eps) - 1)
@@ -312,13 +318,16 @@ def lemma_30_sharp(f: Objective, p: Rational, k: int) -> Check:
     return at_most(_cut_loss(f, p, k), 2 * f.n * p / (2 - p) ** k)
 
 
-def worst_oracle_mean(attack: Variation, f: Objective, eps: Rational) -> Any:
+def worst_oracle_mean(
+    attack: Variation, f: Objective, eps: Rational, *, is_exact: bool = True
+) -> Any:
     """The least mean of f when an adversary picks every answer within eps, by backward induction.
 
     A round's value is linear in its rejection probability, which is monotone in each answer, so
     only the extremes matter. This oracle may even answer for the prefix afresh in every round.
     """
-    p, miss, D = read("p", attack.p), read("eps", eps), f.distribution()
+    p, miss, D, rounds = read("p", attack.p), read("eps", eps), f.distribution(), attack.rounds or 0
+    least = min if is_exact else partial(reduce, arb.min)
 
     @cache
     def answers(z: Prefix) -> list[Any]:
@@ -327,25 +336,38 @@ def worst_oracle_mean(attack: Variation, f: Objective, eps: Rational) -> Any:
 
     def value(z: Prefix) -> Any:
         if len(z) == f.n:
-            return read("f", f(z))
+            return read("f", f(z)) if is_exact else arb(read("f", f(z)))
         after = {d: value((*z, d)) for d in D}
-        digits = max(x.height_bits() for x in after.values()) + 30 * (attack.rounds or 0)
-        spend(len(D) * (attack.rounds or 0) * (10 + 300 * cost_of_number(digits)))
+        bits = max(x.height_bits() for x in after.values()) + 30 * rounds if is_exact else 0
         rejects = {
             d: [attack.rejection(p, a, b) for a in answers(z) for b in answers((*z, d))] for d in D
         }
-        honest = looping = sum(D.mass(d) * after[d] for d in D)
-        for _ in range(attack.rounds or 0):
-            looping = sum(
-                D.mass(d) * min((1 - r) * after[d] + r * looping for r in rejects[d]) for d in D
+
+        def one_more_round(rest: Any) -> Any:
+            spend(len(D) * (10 + 300 * cost_of_number(bits)))
+            return sum(
+                D.mass(d) * least((1 - r) * after[d] + r * rest for r in rejects[d]) for d in D
             )
+
+        honest: Any = sum(D.mass(d) * after[d] for d in D)
+        looping = honest
+        for _ in range(rounds):
+            # A ball that a round maps into itself holds the value after any number of rounds.
+            if (
+                not is_exact
+                and one_more_round(ball := looping + arb(0, looping.rad() + 1e-20)) in ball
+            ):
+                return (1 - p) * honest + p * ball
+            looping = one_more_round(looping)
         return (1 - p) * honest + p * looping
 
-    return Q(value(()))
+    with ctx.workprec(128):
+        return Q(value(())) if is_exact else Enclosure.of(value(()))
 
 
 def _oracle_loss(ideal: Variation, attack: Variation, f: Objective, eps: Rational) -> Any:
-    return analyze(ideal, f).mean - worst_oracle_mean(attack, f, eps)
+    is_exact = (attack.rounds or 0) <= _LONGEST_EXACT_CUT
+    return analyze(ideal, f).mean - worst_oracle_mean(attack, f, eps, is_exact=is_exact)
 
 
 @claim("efficient-p-res", where="Appendix A.3.1", f=F, p=P, eps=P)
@@ -386,8 +408,8 @@ def perfect_oracle(f: Objective, p: Rational, k: int) -> Iterator[Check]:
 
 @claim("efficient-choice", where=OURS + "Appendix A.3", f=F, p=P, loss=P)
 def efficient_choice(f: Objective, p: Rational, loss: Rational) -> Iterator[Check]:
-    """`efficient` meets the loss that it is asked for. For p-Tam, searched for p up to 3/4."""
-    for ideal in [PRes(p), PTam(p)] if 4 * p <= 3 else [PRes(p)]:
+    """`efficient` meets the loss that it is asked for."""
+    for ideal in PRes(p), PTam(p):
         attack, oracle = efficient(ideal, f.n, loss)
         failed = 2 * ((attack.rounds or 0) + 1) * f.n * oracle.epsilon
         yield at_most(_oracle_loss(ideal, attack, f, oracle.epsilon) + failed, loss)

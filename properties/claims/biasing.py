@@ -43,6 +43,7 @@ P = strategies.probabilities()
 SIGNED_F = strategies.objectives(bounds=SIGNED, non_product=True)
 UNIT_F = strategies.objectives(non_product=True)
 SIGNED_SCOPE, UNIT_SCOPE = boolean_functions(SIGNED), boolean_functions()
+SIGNED_LAWS, UNIT_LAWS = boolean_functions(SIGNED, all_p=False), boolean_functions(all_p=False)
 MAJORITY = grid(
     "all 2^1001 sequences of a majority vote at p = 1/10, by the likelihood ratio",
     f=lambda: [Objective.from_counts(COIN, 1001, lambda c: 1 if c[1] > 500 else -1, SIGNED)],
@@ -91,7 +92,7 @@ def proposition_20(f: Objective, p: Rational) -> Iterator[Check]:
     where="Claim 1",
     f=SIGNED_F,
     p=P,
-    exhaustive=SIGNED_SCOPE,
+    exhaustive=SIGNED_LAWS,
     proof=proofs.of_step_law(PTam),
 )
 def claim_1(f: Objective, p: Rational) -> Iterator[Check]:
@@ -105,7 +106,7 @@ def claim_1(f: Objective, p: Rational) -> Iterator[Check]:
     where="Claim 2",
     f=SIGNED_F,
     p=P,
-    exhaustive=SIGNED_SCOPE,
+    exhaustive=SIGNED_LAWS,
     proof=proofs.of_step_law(PRes),
 )
 def claim_2(f: Objective, p: Rational) -> Iterator[Check]:
@@ -133,7 +134,7 @@ def likelihood_ratios(f: Objective, attack: Variation) -> list[tuple[Rational, R
     where="Corollary 18",
     f=SIGNED_F,
     p=P,
-    exhaustive=[SIGNED_SCOPE, MAJORITY],
+    exhaustive=[SIGNED_LAWS, MAJORITY],
     proof=proofs.of_growth(PTam),
 )
 def corollary_18(f: Objective, p: Rational) -> Iterator[Check]:
@@ -147,7 +148,7 @@ def corollary_18(f: Objective, p: Rational) -> Iterator[Check]:
     where="Corollary 21",
     f=SIGNED_F,
     p=P,
-    exhaustive=[SIGNED_SCOPE, MAJORITY],
+    exhaustive=[SIGNED_LAWS, MAJORITY],
     proof=proofs.of_growth(PRes),
 )
 def corollary_21(f: Objective, p: Rational) -> Iterator[Check]:
@@ -189,7 +190,7 @@ def theorem_6(f: Objective, p: Rational) -> Iterator[Check]:
     yield equal(analyze(PRes(p), f).bias, p_res_bias(p, f.mean, f.variance), "p-Res")
 
 
-@claim("theorem-6-legal", where="Theorem 6", f=UNIT_F, p=P, exhaustive=UNIT_SCOPE)
+@claim("theorem-6-legal", where="Theorem 6", f=UNIT_F, p=P, exhaustive=UNIT_LAWS)
 def theorem_6_legal(f: Objective, p: Rational) -> Iterator[Check]:
     """p-Tam is a p-tampering attack, and p-Res is a p-resetting attack."""
     yield true(legality(Tampering(p), PTam(p), f), "p-Tam")
@@ -202,7 +203,7 @@ def theorem_6_legal(f: Objective, p: Rational) -> Iterator[Check]:
     f=UNIT_F,
     p=P,
     proof=proofs.keeps_mass,
-    exhaustive=UNIT_SCOPE,
+    exhaustive=UNIT_LAWS,
 )
 def theorem_6_keeps_mass(f: Objective, p: Rational) -> Iterator[Check]:
     """Under either attack, each block keeps at least 1 - p of its honest probability."""

@@ -13,7 +13,7 @@ from flint import fmpq
 
 import reference
 from exact import Number, Prefix, rational, read, spend
-from properties import Scope, grid
+from properties import Scope, every_p, grid
 from properties import claim as declare
 from properties.framework.kernel.analysis import BELOW
 from properties.framework.models import defined_as
@@ -51,14 +51,21 @@ def binomial_at_most(trials: int, q: Rational, most: Rational) -> Any:
     return Q(sum(math.comb(trials, j) * q**j * (1 - q) ** (trials - j) for j in counts))
 
 
-def boolean_functions(bounds: tuple[int, int] = (0, 1), **axes: Any) -> Scope:
+def boolean_functions(
+    bounds: tuple[int, int] = (0, 1), *, all_p: bool = True, **axes: Any
+) -> Scope:
+    """Only a mean comes as a function of p, so a claim about whole laws takes two values."""
+
     def functions() -> Iterator[Objective]:
         for row in product(bounds, repeat=8):
             yield Objective.from_table(SKEWED, [[row[:2], row[2:4]], [row[4:6], row[6:]]], bounds)
 
-    description = "all 256 two-valued f on 3 bits, D = (1/3, 2/3), p in {1/10, 3/4}"
+    description = "all 256 two-valued f on 3 bits, D = (1/3, 2/3), "
+    description += "every p in (0, 1)" if all_p else "p in {1/10, 3/4}"
     description += "".join(f", {name} in {values}" for name, values in axes.items())
-    return grid(description, f=functions, p=lambda: [Q("1/10"), Q("3/4")], **axes)
+    return grid(
+        description, f=functions, p=lambda: [every_p()] if all_p else [Q("1/10"), Q("3/4")], **axes
+    )
 
 
 def honest_law(f: Objective) -> Distribution:

@@ -14,13 +14,26 @@ import numpy as np
 from flint import arb, fmpq
 
 from exact import brief, decimal, is_typed, is_unknown, rational, read, wrong
-from exact.arithmetic import approximate, sign
+from exact.arithmetic import EVERY_P, Curve, approximate, sign
+from reference import Enclosure
 
 T = TypeVar("T")
 
 
 class PremiseNotMet(Exception):
     pass
+
+
+def every_p() -> Any:
+    """All p strictly between 0 and 1 at once, as one value of a case.
+
+    A check on it holds only if it does for each. An `if` whose answer depends on p is an error.
+
+    >>> vote, p = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2), every_p()
+    >>> at_most(analyze(PTam(p), vote).mean, optimal(Tampering(p), vote).mean).holds
+    True
+    """
+    return EVERY_P
 
 
 def require(premise: object) -> None:
@@ -66,8 +79,10 @@ def is_expression(side: Any) -> bool:
 
 
 def as_side(value: Any) -> Any:
-    """A rational or a sympy expression. A computed float has already been rounded."""
-    if type(value) is fmpq or is_unknown(value):
+    """A rational, an enclosure, a function of p, or a sympy expression. A computed float has
+    already been rounded.
+    """
+    if type(value) is fmpq or is_unknown(value) or isinstance(value, Curve | Enclosure):
         return value
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
@@ -97,8 +112,30 @@ class Check(Statement):
             raise TypeError("a check on symbols must be returned or yielded, not decided")
         if isinstance(self.left, fmpq) and isinstance(self.right, fmpq):
             return self.left == self.right if self.relation == "==" else self.left <= self.right
+        if self.is_for_all_p:
+            return self._false_at() is None
+        if self.is_enclosed:
+            left = Enclosure.of(self.left)
+            return bool(left == self.right if self.relation == "==" else left <= self.right)
         order = sign(self.gap)
         return order == 0 if self.relation == "==" else order >= 0
+
+    @property
+    def is_for_all_p(self) -> bool:
+        return isinstance(self.left, Curve) or isinstance(self.right, Curve)
+
+    @property
+    def is_enclosed(self) -> bool:
+        return isinstance(self.left, Enclosure) or isinstance(self.right, Enclosure)
+
+    def _false_at(self) -> fmpq | None:
+        """Some p at which a check on functions of p fails."""
+        gaps = (self.right - self.left).some_values().items()
+        return next((p for p, gap in gaps if gap < 0 or (gap and self.relation == "==")), None)
+
+    def _at(self, p: fmpq) -> Check:
+        left, right = (x.at(p) if isinstance(x, Curve) else x for x in (self.left, self.right))
+        return Check(left, self.relation, right, f"{self.label} at p = {p}".strip()).use()
 
     @property
     def gap(self) -> Any:
@@ -113,6 +150,8 @@ class Check(Statement):
         """
         if self.relation != "<=":
             return None
+        if self.is_for_all_p:
+            return self._at(fmpq(1, 2)).closeness
         left, right = _ball(self.left), _ball(self.right)
         larger = abs(left).max(abs(right))
         return (
@@ -123,6 +162,8 @@ class Check(Statement):
 
     def sides(self) -> dict[str, str]:
         """Both sides as text, exact and in decimals."""
+        if self.relation != "is" and self.is_for_all_p:
+            return self._at(self._false_at() or fmpq(1, 2)).sides()
         found = {"label": self.label, "relation": self.relation}
         for name, side in ("left", self.left), ("right", self.right):
             found[name] = brief(side) if self.relation == "is" else text(side)
@@ -150,7 +191,7 @@ def text(side: Any) -> str:
 
 def _label(label: object) -> str:
     if (
-        isinstance(label, Number | np.bool_ | fmpq | Check)
+        isinstance(label, Number | np.bool_ | fmpq | Check | Curve | Enclosure)
         or is_expression(label)
         or is_unknown(label)
     ):
@@ -159,6 +200,8 @@ def _label(label: object) -> str:
 
 
 def _ball(side: Any) -> arb:
+    if isinstance(side, Enclosure):
+        return arb((side.ends[0] + side.ends[1]) / 2)
     return arb(side) if isinstance(side, fmpq) else approximate(side)
 
 

@@ -13,6 +13,7 @@ import sympy
 from flint import fmpq
 
 from exact import brief, read, show
+from exact.arithmetic import EVERY_P
 from exact.cube import Constant, Joined, Not, Opaque
 from exact.graph import Builder, Counted, Machine, Tabulated
 from properties.framework.cases import Case, Drawn
@@ -129,6 +130,8 @@ def source(value: Any) -> str:
             return str(vars(value)["source"])
         case FunctionType() if value is extend:
             return "lambda z, d: (*z, d)"
+        case _ if value is EVERY_P:
+            return "every_p()"
         case fmpq():
             return _call("Rational", int(value.p), int(value.q))
         case Game():
@@ -141,6 +144,8 @@ def source(value: Any) -> str:
             return _call(name, value.threat, value.tamper, value.start, value.step)
         case Variation() | Threat() if kind.__module__.startswith("reference."):
             p = getattr(value, "p", None)  # its repr rounds a long one
+            if p is EVERY_P:
+                return repr(value).replace("(p", "(every_p()", 1)
             return repr(value) if p is None else repr(value).replace(show(p), _text(p), 1)
         case Drawn():
             return _call(name, value.values)
@@ -164,6 +169,7 @@ def snippet(name: str, file: str | None, case: Case, global_seed: int | None) ->
         "np.": "import numpy as np",
         "Rational(": "from sympy import Rational",
         "Drawn(": "from properties import Drawn",
+        "every_p(": "from properties import every_p",
         "load(": "from properties import load",
         "": "from properties import replay\nfrom reference import *",
     }

@@ -18,7 +18,7 @@ from hypothesis.strategies._internal.lazy import unwrap_strategies
 from hypothesis.strategies._internal.numbers import IntegersStrategy
 
 from exact import Meter, Unaffordable, brief, metered, setting, without_unseeded_draws
-from exact.arithmetic import approximate
+from exact.arithmetic import EVERY_P, approximate
 from properties.framework.cases import Case
 from properties.framework.checks import (
     Check,
@@ -181,6 +181,7 @@ class OwnStatement:
         Every case must be within its ranges. On some small ones, the premises must be true and the
         proof's definitions must give the very numbers that the engine gave.
         """
+        cases = [case for case in cases if not any(x is EVERY_P for x in case.values())]
         numbers = {tuple(case[name] for name in self.constants) for case in cases}
         for values in numbers:
             meanings: Meanings = dict(zip(self.constants.values(), values, strict=True))
@@ -239,6 +240,8 @@ def _sides(check: Check, model: Model | None) -> tuple[str, ...]:
     """Two forms of a number with exp or log in it are taken as one if 30 digits agree."""
     if check.relation == "is":
         return (str(bool(model(_as_formula(check)) if model else check.left)),)
+    if check.is_enclosed:
+        raise Unaffordable  # the case is past exact sizes
     sides = (model(term(x)) if model else x for x in (check.left, check.right))
     left, right = (
         approximate(x, 256).str(30, radius=False) if is_expression(x) else str(x) for x in sides

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
+import numpy as np
 from attrs import frozen
+from flint import fmpq
 
 from exact import (
     Distribution,
     Outcome,
     Prefix,
     brief,
+    cached,
     met,
     rational,
     read,
@@ -20,7 +24,19 @@ from exact import (
     without_unseeded_draws,
     wrong,
 )
-from exact.graph import Guided, LeavesSupport, Objective, Outlook, Process, first_breach
+from exact.arithmetic import EVERY_P, Boxed, Curve, Enclosure, is_symbolic, read_or_curve
+from exact.graph import (
+    Guided,
+    LeavesSupport,
+    Objective,
+    Outlook,
+    Process,
+    curve_of,
+    enclosure_of,
+    first_breach,
+    guided_mean,
+    honest_mean,
+)
 from reference.practice.attacks import Attack, BestAttack, Game, as_threat
 from reference.tampering.adversaries import Threat
 from reference.tampering.biasing import Real, Variation, loop, variation
@@ -32,16 +48,20 @@ if TYPE_CHECKING:
 AnyAttack = Variation | Attack | BestAttack
 
 
+def _relative_law(attack: Variation, at: Outlook) -> Real:
+    reject, mean_reject = attack.round_at(at)
+    return variation(read_or_curve("p", attack.p), 1 - reject, mean_reject, attack.rounds)
+
+
 class _Rejecting(Guided):
     """A variation's exact law, block by block."""
 
     def __init__(self, attack: Variation, f: Objective) -> None:
-        super().__init__(f)
         self.attack, self.p = attack, read("p", attack.p)
+        super().__init__(f)
 
     def relative_law(self, at: Outlook) -> Real:
-        reject, mean_reject = self.attack.round_at(at)
-        return variation(self.p, 1 - reject, mean_reject, self.attack.rounds)
+        return _relative_law(self.attack, at)
 
     def replacement(self, at: Outlook) -> tuple[Real, Real]:
         """The honest block is the first candidate. If it is rejected, one round fewer is left."""
@@ -50,7 +70,13 @@ class _Rejecting(Guided):
 
 
 def process(attack: AnyAttack, f: Objective) -> Process:
+    if is_symbolic(p := _rate(attack)):
+        raise wrong("p", "a number here: only a mean and a bias come as functions of p", p)
     return _Rejecting(attack, f) if isinstance(attack, Variation) else attack.process(f)
+
+
+def _rate(attack: AnyAttack) -> Any:
+    return getattr(attack if isinstance(attack, Variation) else attack.threat, "p", None)
 
 
 def require_attack(attack: AnyAttack, f: Objective) -> None:
@@ -65,7 +91,7 @@ def _record(adversary: Variation | Threat | Game, f: Objective) -> None:
     if isinstance(adversary, Threat) and adversary.charges(changed=True):
         met(budget=adversary.budget(f.n), power=adversary.budget(f.n))
     else:
-        met(power=getattr(adversary, "p", 1) > 0)
+        met(power=is_symbolic(p := getattr(adversary, "p", 1)) or p > 0)
     met(blocks=f.n)
 
 
@@ -76,17 +102,33 @@ def has_honest_block(attack: AnyAttack) -> bool:
 A = TypeVar("A", bound=AnyAttack, covariant=True)
 
 
-@frozen(repr=False)
+@frozen(repr=False, slots=False)
 class Result(Generic[A]):
-    """What an attack does to f."""
+    """What an attack does to f.
+
+    The mean and the bias are rationals. With `exact=False` they are enclosures, and where p is a
+    sympy symbol they are expressions in it.
+    """
 
     attack: A
     f: Objective
-    mean: Rational
+    _mean: Any
+    _symbol: Any = None
 
-    @property
-    def bias(self) -> Rational:
-        return self.mean - self.f.mean
+    def _shown(self, value: Any) -> Any:
+        if isinstance(value, Curve) and self._symbol is not EVERY_P:
+            return value.expression(self._symbol)
+        return rational(value) if isinstance(value, fmpq) else value
+
+    @cached
+    def mean(self) -> Any:
+        return self._shown(self._mean)
+
+    @cached
+    def bias(self) -> Any:
+        if isinstance(self._mean, Enclosure):
+            return self._mean - enclosure_of(self.f, honest_mean)
+        return self._shown(self._mean - read("mean", self.f.mean))
 
     def probability(self, sequence: Iterable[Outcome]) -> Rational:
         """The probability of one whole sequence under the attack."""
@@ -105,34 +147,80 @@ class Result(Generic[A]):
         return ratios and {rational(value): rational(ratio) for value, ratio in ratios.items()}
 
     def __repr__(self) -> str:
-        return f"<Result: mean {show(self.mean)}, bias {show(self.bias)}>"
+        mean, bias = (
+            show(x) if isinstance(self._mean, fmpq) else brief(x) for x in (self.mean, self.bias)
+        )
+        return f"<Result: mean {mean}, bias {bias}>"
 
 
-def analyze(attack: A, f: Objective) -> Result[A]:  # type: ignore[misc]
-    """The exact effect of an attack on f, by a forward pass through its step laws."""
-    require_attack(attack, f)
-    return Result(
-        attack,
-        f,
-        rational(
-            without_unseeded_draws(
-                lambda: process(attack, f).mean(), getattr(attack, "tamper", None)
-            )
-        ),
+def _mean_of(attack: AnyAttack, f: Objective, course: Any, leaves: Any) -> Any:
+    """The attacked mean of some leaves that are enclosures, or functions of p."""
+    if not isinstance(attack, Variation):
+        return attack.process(f).mean_of(leaves)
+    # The partial averages do not depend on p.
+    honest = (
+        leaves if leaves.is_enclosed else Boxed(np.array([x.at(fmpq(0)) for x in leaves.array]))
     )
+    return guided_mean(partial(_relative_law, attack), course, leaves, honest)
+
+
+def analyze(attack: A, f: Objective, *, exact: bool = True) -> Result[A]:  # type: ignore[misc]
+    """The effect of an attack on f, from its step laws.
+
+    With `exact=False` it is enclosed, which reaches much further. p may be a sympy symbol.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> analyze(PTam("1/4"), vote)
+    <Result: mean 4/7, bias 1/14>
+    """
+    require_attack(attack, f)
+    require_type("exact", exact, (bool, np.bool_), "True or False")
+    if isinstance(attack, BestAttack) and not exact and attack.f == f:
+        return Result(attack, f, enclosure_of(f, attack.mean))
+    question, p = partial(_mean_of, attack, f), _rate(attack)
+
+    def mean() -> Any:
+        if is_symbolic(p) and not exact:
+            raise wrong("p", "a number, with exact=False", p)
+        if is_symbolic(p):
+            return curve_of(f, question)
+        if exact:
+            return process(attack, f).mean()
+        return enclosure_of(f, question, needs_the_graph=not isinstance(attack, Variation))
+
+    return Result(attack, f, without_unseeded_draws(mean, getattr(attack, "tamper", None)), p)
 
 
 def optimal(
-    threat: Threat | Game, f: Objective, *, direction: Literal["up", "down"] = "up"
+    threat: Threat | Game,
+    f: Objective,
+    *,
+    direction: Literal["up", "down"] = "up",
+    exact: bool = True,
 ) -> Result[BestAttack]:
-    """The most that any adversary of a class can move f, by backward induction."""
+    """The most that any adversary of a class can move f, by backward induction.
+
+    With `exact=False` it is enclosed, which reaches much further. p may be a sympy symbol.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> optimal(Tampering("1/4"), vote)
+    <Result: mean 175/256, bias 47/256>
+    """
     require_type("threat", threat, (Threat, Game), "a class such as Tampering(p), or a Game")
     require_type("f", f, Objective, "an Objective")
     if direction not in ("up", "down"):
         raise wrong("direction", "'up' or 'down'", direction)
+    require_type("exact", exact, (bool, np.bool_), "True or False")
     _record(threat, f)
     attack = BestAttack(threat, f, 1 if direction == "up" else -1)
-    return Result(attack, f, rational(attack.mean()))
+    if not exact:
+        return Result(attack, f, enclosure_of(f, attack.mean))
+    symbols = attack.unknowns or ({_rate(attack)} if is_symbolic(_rate(attack)) else set())
+    if len(symbols) > 1:
+        raise wrong("a game's probabilities", "in one symbol", symbols)
+    if symbols:
+        return Result(attack, f, curve_of(f, attack.mean), *symbols)
+    return Result(attack, f, attack.mean(f.graph, f.graph.values))
 
 
 @frozen
@@ -154,8 +242,11 @@ def legality(threat: Threat, attack: AnyAttack, f: Objective) -> Legality:
     require_attack(attack, f)
     if not has_honest_block(attack):
         raise wrong("attack", "one with an honest block, which a Game need not have", attack)
+    if is_symbolic(rules.chance) or is_symbolic(_rate(attack)):
+        raise wrong("p", "a number, for legality", threat)
     try:
-        breach = without_unseeded_draws(lambda: first_breach(rules, process(attack, f)))
+        played = attack.alone(f) if isinstance(attack, Attack) else process(attack, f)
+        breach = without_unseeded_draws(lambda: first_breach(rules, played))
     except LeavesSupport as error:
         return Legality(error.prefix, f"it plays {brief(error.outcome)}, outside the support")
     return Legality(*breach or ())

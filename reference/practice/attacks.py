@@ -23,15 +23,18 @@ from exact import (
     generator_states,
     generators_of,
     is_function,
+    read,
     require_type,
     without_unseeded_draws,
     wrong,
 )
-from exact.arithmetic import Array
+from exact.arithmetic import Array, is_enclosed
 from exact.chance import Asked, BlindWalk, GraphWalk, Player, Source, Walk, by_function, by_strategy
 from exact.graph import (
     Arena,
     Beside,
+    Graph,
+    Ladder,
     Lines,
     Objective,
     Play,
@@ -147,18 +150,21 @@ class Attack(PicklesFunctions):
             state = as_state("the attack's state", call_on_state("step", self.step, state, block))
         return state, left - spent
 
-    def process(self, f: Objective) -> Process:
+    def alone(self, f: Objective) -> Process:
+        """On a product distribution, what it does has nothing to do with f."""
+        graph = f.blank if f.is_product else f.graph
         if self.step is extend:
             instead = "give the attack a start and a step, or sample"
-            enforce("memory", 1000 * f.graph.count(), "Following every prefix", instead)
-        return Steered(self, self._memory(f), f.graph)
+            enforce("memory", 1000 * graph.count(), "Following every prefix", instead)
+        return Steered(self, self._memory(f), graph)
+
+    def process(self, f: Objective) -> Process:
+        return Beside(self.alone(f), f.graph) if f.is_product else self.alone(f)
 
     def player(self, f: Objective, size: int) -> tuple[Walk, Player]:
-        walk = BlindWalk.of(f, size)
+        walk, chance = BlindWalk.of(f, size), read("p", self.threat.chance)
         asked: Asked = {}
-        plays = with_probability(
-            self.threat.chance, by_function(self, self._memory(f), walk, asked)
-        )
+        plays = with_probability(chance, by_function(self, self._memory(f), walk, asked))
 
         def player(source: Source, honest: Array) -> tuple[Array, Array]:
             played = plays(source, honest)
@@ -197,20 +203,39 @@ class BestAttack:
     f: Objective
     sign: int
 
-    @cached
-    def _arena(self) -> Arena:
+    def _arena_on(self, graph: Graph, *, is_exact: bool = True) -> Arena:
         threat = self.threat
         start = threat.start if isinstance(threat, Game) else threat.budget(self.f.n)
         return without_unseeded_draws(
-            partial(Arena, threat.program, start, self.f.graph), threat.program
+            partial(Arena, threat.program, start, graph, is_exact=is_exact), threat.program
         )
 
     @cached
+    def _arena(self) -> Arena:
+        return self._arena_on(self.f.graph)
+
+    @property
+    def unknowns(self) -> set[Any]:
+        """The symbols in the class's probabilities."""
+        return self._arena.compiler.unknowns
+
+    @cached
     def _strategy(self) -> Strategy:
+        if self.unknowns:
+            raise wrong("p", "a number for a strategy, which may change with it", self.unknowns)
         return Strategy(self._arena, self.sign * self.f.graph.values)
 
-    def mean(self) -> fmpq:
-        return self.sign * self._arena.values(self.sign * self.f.graph.values)
+    def mean(self, course: Graph | Ladder, leaves: Any) -> Any:
+        """Of f at the leaves, in any kind of number."""
+        if is_enclosed(leaves):
+            arena = self._arena_on(
+                course if isinstance(course, Graph) else self.f.blank, is_exact=False
+            )
+            if arena.compiler.unknowns:
+                raise wrong("p", "a number, with exact=False", arena.compiler.unknowns)
+        else:
+            arena = self._arena
+        return self.sign * arena.values(leaves if self.sign > 0 else -leaves, course=course)
 
     def after(self, prefix: Iterable[Outcome]) -> Lines:
         """Each way that the turn after a prefix can go. It prints as a table."""
@@ -222,7 +247,7 @@ class BestAttack:
         """The same for every prefix that the strategy can get to."""
         return every_line(self._strategy)
 
-    def _is_own(self, f: Objective) -> bool:
+    def is_own(self, f: Objective) -> bool:
         """Any other f must have the same blocks."""
         if f == self.f and f.graph.outcomes == self.f.graph.outcomes:
             return True
@@ -231,10 +256,10 @@ class BestAttack:
         return False
 
     def process(self, f: Objective) -> Process:
-        return self._strategy if self._is_own(f) else Beside(self._strategy, f.graph)
+        return self._strategy if self.is_own(f) else Beside(self._strategy, f.graph)
 
     def player(self, f: Objective, size: int) -> tuple[Walk, Player]:
-        self._is_own(f)
+        self.is_own(f)
         walk = GraphWalk(self.f, size)
         return walk, by_strategy(self._strategy, walk)
 

@@ -71,9 +71,7 @@ class Learned(Builder):
         if not self.order_invariant:
             return super().build()
         graph, rows = self._counted.build(), self._other_orders()
-        nodes = np.zeros(len(rows), np.intp)
-        for layer, blocks in zip(graph.layers, rows.T, strict=True):
-            nodes = layer.children[blocks, nodes]
+        nodes = graph.leaves_of(rows.T)
         if (differs := (self.evaluate(rows) - graph.values[nodes]).top.array != 0).any():
             chosen = tuple(self.outcomes[rows[differs.argmax()]])
             raise wrong("order_invariant", "False: the order matters on this set", chosen)

@@ -82,7 +82,7 @@ def measure(
         else:
             honest, _ = play_batches(Crew(1, PTam(0), f), PTam(0), f, size, random)
         clean, attacked = _scored(crew, f, honest), _scored(crew, f, poisoned)
-        if isinstance(attack, Variation) and "graph" in vars(f):
+        if isinstance(attack, Variation):
             _require_unchanged(f, poisoned[0], attacked)
         # The weights come from a second run, so that a learner's own coins give the attack nothing.
         weights = weight(_scored(crew, f, honest)) if weight else None
@@ -111,12 +111,9 @@ def measure(
 
 
 def _require_unchanged(f: Objective, batch: Batch, found: Array) -> None:
-    """The attack may have used f's graph, which was built at the first exact question."""
-    places = np.array([f.graph.position.get(x, 0) for x in batch.outcomes])[batch.blocks[:, :256]]
-    nodes = np.zeros(places.shape[1], np.intp)
-    for layer, blocks in zip(f.graph.layers, places, strict=True):
-        nodes = layer.children[blocks, nodes]
-    if (_on_unit_scale(f, f.graph.values[nodes]) != found[: len(nodes)]).any():
+    """The attack may have gone by the values that f had at its first exact question."""
+    recorded = f.recorded(batch.outcomes, batch.blocks[:, :256])
+    if recorded is not None and (_in_floats(f, recorded) != found[: recorded.shape[0]]).any():
         raise NotRepeatable(
             "f must stay as it was at its first exact question; it now has other values. If a "
             "variable that it reads has changed, make a new Objective."
@@ -152,11 +149,8 @@ def scores(crew: Crew, f: Objective, sets: Array) -> Array:
 
 def _scores(*arguments: Any) -> Array:
     *_, f, sets = arguments
-    return _on_unit_scale(
-        f, f.builder.evaluate(sets) if f.is_product else f.builder.run(sets.tolist())
-    )
+    return _in_floats(f, f.builder.evaluate(sets) if f.is_product else f.builder.run(sets.tolist()))
 
 
-def _on_unit_scale(f: Objective, values: Ratios) -> Array:
-    low, high = f.builder.bounds
-    return np.array(list(map(float, ((values - low) / (high - low)).tolist())))
+def _in_floats(f: Objective, values: Ratios) -> Array:
+    return np.array(list(map(float, f.on_unit_scale(values).tolist())))

@@ -66,10 +66,10 @@ def catch_up(senders: dict[str, Snapshot]) -> None:
     for name, snapshot in senders.items():
         if (module := sys.modules.get(name)) is None:
             continue
-        if snapshot.code and snapshot.code != _code(module):
-            if snapshot.code != _code(importlib.reload(module)):
-                raise ValueError(
-                    f"the module {name} must be as its file has it, for workers to run it. "
-                    "Reload it, or use n_jobs=1."
-                )
+        is_stale = snapshot.code and snapshot.code != _code(module)
+        if is_stale and snapshot.code != _code(importlib.reload(module)):
+            raise ValueError(
+                f"the module {name} must be as its file has it, for workers to run it. "
+                "Reload it, or use n_jobs=1."
+            )
         vars(module).update(snapshot.settings)

@@ -81,7 +81,9 @@ def _objective(
         return value
 
     f, size = (
-        partial(score, by_place, test, bounded),
+        partial(
+            score, by_place, test, loss if loss is zero_one and low <= 0 < 1 <= high else bounded
+        ),
         whole("n", n, least=int(is_estimator(learner))),
     )
     return Objective.of(Learned(data, size, ends, f, bool(order_invariant), is_estimator(learner)))

@@ -12,7 +12,17 @@ from typing import Any, Literal
 import numpy as np
 from attrs import evolve, frozen
 
-from exact import Distribution, Outcome, brief, enforce, progress_bars, require_type, whole, wrong
+from exact import (
+    Distribution,
+    Outcome,
+    brief,
+    enforce,
+    progress_bars,
+    read,
+    require_type,
+    whole,
+    wrong,
+)
 from exact.arithmetic import Array
 from exact.graph import Objective
 from reference.practice.attacks import Attack, Start
@@ -108,7 +118,11 @@ class _Search:
         self.threat, self.f, self.crew, self.sign, self.random = threat, f, crew, sign, random
         self.source: Distribution = f.builder.source
         self.masses = np.array([weight / self.source.total for weight in self.source.weights])
-        self.budget, self.chance, self.spent = threat.budget(f.n), float(threat.chance), 0
+        self.budget, self.chance, self.spent = (
+            threat.budget(f.n),
+            float(read("p", threat.chance)),
+            0,
+        )
 
     def _honest(self, size: int) -> Array:
         return self.random.choice(len(self.masses), (size, self.f.n), p=self.masses)

@@ -15,6 +15,7 @@ from exact import (
     enforce,
     limits,
     progress_bars,
+    read,
     require_type,
     whole,
     wrong,
@@ -24,12 +25,15 @@ from exact.chance import Batch, Random, Source, play_out
 from exact.graph import Objective
 from reference.practice.analysis import AnyAttack, has_honest_block, require_attack
 from reference.practice.attacks import BestAttack
+from reference.practice.nearly import Enclosed
 from reference.practice.rollouts import Rollouts
 from reference.practice.workers import Crew
 from reference.tampering.biasing import Variation
 from reference.tampering.oracles import Exact, Oracle
 
 Seed = int | np.integer[Any] | np.random.Generator | np.random.SeedSequence | None
+
+_LEAST_ENCLOSED = 2000  # blocks. Exact averages have as many digits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,6 +96,7 @@ def generator(rng: Seed) -> np.random.Generator:
 
 def _cheaper_oracle(attack: Variation, f: Objective, size: int) -> Oracle:
     """The engine or rollouts, whichever runs f less. Whether f's graph is built plays no part."""
+    read("p", attack.p)  # a symbol cannot be sampled
     if not (attack.is_p_tam or attack.is_p_res):
         try:
             f.centred_averages  # noqa: B018
@@ -109,6 +114,9 @@ def _cheaper_oracle(attack: Variation, f: Objective, size: int) -> Oracle:
                     return Rollouts()
         elif runs > rollouts:
             return Rollouts()
+        if f.n >= _LEAST_ENCLOSED:
+            f.enclosed_averages  # noqa: B018
+            return Enclosed()
         f.centred_averages  # noqa: B018
     except (TooLarge, NotRepeatable):
         return Rollouts()
@@ -184,7 +192,7 @@ def play_batches(
     enforce("work", 100_000 * f.n, f"Sampling {f.n:,} blocks in turn", "use fewer blocks")
     if isinstance(attack, Variation):
         oracle = oracle or _cheaper_oracle(attack, f, size)
-    on_graph = isinstance(attack, BestAttack) or isinstance(oracle, Exact)
+    on_graph = isinstance(attack, BestAttack) or isinstance(oracle, Exact | Enclosed)
     # The batches depend on the size alone, so that any number of jobs gives the same draws.
     rows = 2**20 if on_graph else min(max(-(-size // 16), 25), 8192)
     sizes = [min(rows, size - done) for done in range(0, size, rows)]
@@ -194,7 +202,7 @@ def play_batches(
         batches = crew.alone(play_batch, tasks, "sampling")
     else:
         batches = _from_workers(crew, attack, f, tasks)
-    return batches, f.builder.runs or 0 if isinstance(oracle, Exact) else sum(
+    return batches, f.builder.runs or 0 if isinstance(oracle, Exact | Enclosed) else sum(
         int(batch.runs) for batch in batches
     )
 

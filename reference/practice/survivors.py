@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import product
 from typing import TYPE_CHECKING
 
+import numpy as np
 from flint import fmpq
 
 from exact import Number, cost_of_number, enforce, rational, read, require_type, spend, whole
+from exact.arithmetic import Array
 from exact.cube import BitDistribution, Concept, MonotoneConjunction, ProductBits, dimension
 from exact.graph import Objective
 from reference.robust.risks import exact_in_ball_risk
@@ -43,29 +46,42 @@ def elimination_failure(
     like: dict[fmpq, list[int]] = {}
     for v in set(range(n)) - needed:
         like.setdefault(distribution.ones[v], []).append(v)
-    cases = math.prod(len(group) + 1 for group in like.values())
+    groups = sorted(like.items(), key=lambda item: len(item[1]))
+    cases = math.prod(len(group) + 1 for _, group in groups)
     enforce(
-        "calls",
-        cases * (m + n) * 10,
-        "Summing over the surviving bits",
-        "use fewer distinct biases",
+        "calls", cases * (n + 100), "Summing over the surviving bits", "use fewer distinct biases"
     )
     digits = m * sum(q.height_bits() for q in distribution.ones) * 3 // 10
     enforce("digits", digits, "The failure probability", "use fewer bits or examples")
-    spend(cases * (m + 1) * (5 + 20 * cost_of_number(3 * digits)))
-    failing = [
-        counts
-        for counts in product(*(range(len(group) + 1) for group in like.values()))
-        if fails([*needed, *(v for g, j in zip(like.values(), counts, strict=True) for v in g[:j])])
-    ]
+    spend(cases * (n + 30 * cost_of_number(3 * digits)))
+
+    def fails_with(counts: tuple[int, ...]) -> bool:
+        return fails(
+            [*needed, *(v for (_, group), j in zip(groups, counts, strict=True) for v in group[:j])]
+        )
+
+    # Its chance of failing is a polynomial in each group's chance y = q^t that a bit survives.
+    every_count = list(product(*(range(len(group) + 1) for _, group in groups)))
+    coefficients = np.zeros([len(group) + 1 for _, group in groups], object)
+    for start in range(0, cases, width := coefficients.shape[-1] if groups else 1):
+        # A bit more never lowers the risk, so the first count that fails is found by bisection.
+        first = bisect_left(every_count, True, start, start + width, key=fails_with)
+        coefficients.flat[first : start + width] = 1
+    for axis in range(len(groups)):
+        coefficients = np.apply_along_axis(_in_powers, axis, coefficients)
     positive, total = math.prod((distribution.ones[v] for v in needed), start=fmpq(1)), fmpq(0)
-    for t, counts in product(range(m + 1), failing):
-        chance = _binomial(m, t, positive)
-        for (q, group), j in zip(like.items(), counts, strict=True):
-            chance *= _binomial(len(group), j, q**t)
-        total += chance
+    for powers, coefficient in zip(every_count, coefficients.flat, strict=True):
+        if coefficient:
+            base = math.prod(
+                (q**j for (q, _), j in zip(groups, powers, strict=True)), start=fmpq(1)
+            )
+            total += coefficient * (1 - positive + positive * base) ** m  # the mean of base^t
     return rational(total)
 
 
-def _binomial(trials: int, successes: int, q: fmpq) -> fmpq:
-    return math.comb(trials, successes) * q**successes * (1 - q) ** (trials - successes)
+def _in_powers(values: Array) -> Array:
+    """From the value when j bits survive, the coefficients of its mean in powers of y."""
+    differences, size = values.copy(), len(values) - 1
+    for j in range(1, size + 1):
+        differences[j:] = differences[j:] - differences[j - 1 : -1]
+    return np.array([math.comb(size, j) * x for j, x in enumerate(differences)], object)

@@ -7,15 +7,17 @@ adversary choose. The adversary knows the prefix, the state, and what this turn 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from attrs import field, frozen
 from attrs.converters import optional
 from flint import fmpq
 
-from exact import Distribution, Number, Outcome, is_unknown, read, rounded_down, show, whole, wrong
+from exact import Distribution, Number, Outcome, is_unknown, read, rounded_down, whole, wrong
+from exact.arithmetic import is_symbolic, read_or_curve
 from exact.graph import Conduct, Move, Turn, shared
-from reference.tampering.biasing import tampering_rate
+from reference.tampering.biasing import show_rate, tampering_rate
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 NO_OR_YES = (False, True)  # a tie goes to the first option, so the block is left alone
 
-Masses = dict[int, fmpq]  # D(d), for each block d
+Masses = dict[int, Any]  # D(d), for each block d: a number, or one for each node of a layer
 Changes = dict[int, Masses]  # changes[d][e] is Pr[e is played | the honest block is d], for e != d
 
 
@@ -84,19 +86,19 @@ class _ByChance(Threat):
     p: Rational = field(converter=tampering_rate)
 
     @property
-    def chance(self) -> fmpq:
-        return read("p", self.p)
+    def chance(self) -> Any:
+        return read_or_curve("p", self.p)
 
     def shows(self, honest: Outcome, left: int) -> tuple[Outcome, ...]:
         return (honest,)
 
     def objection(self, honest: Masses, changes: Changes) -> str | None:
-        if any(sum(changes[d].values()) > self.chance for d in honest):
+        if any(np.any(sum(changes[d].values()) > self.chance) for d in honest):
             return "it changes a block with probability above p"
         return None
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}('{show(self.p)}')"
+        return f"{type(self).__name__}({show_rate(self.p)})"
 
 
 class Tampering(_ByChance):
@@ -123,8 +125,8 @@ class Resetting(_ByChance):
         for d in honest:
             if reason := super().objection({d: honest[d]}, changes):
                 return reason
-            rates = {chance / honest[e] for e, chance in changes[d].items()}
-            if len(rates) > 1 or any(r > self.chance for r in rates):
+            rates = [chance / honest[e] for e, chance in changes[d].items()]
+            if any(np.any((r < rates[0]) | (r > rates[0]) | (r > self.chance)) for r in rates):
                 return "it does more than draw the block again with probability p"
         return None
 
@@ -136,6 +138,8 @@ class Resetting(_ByChance):
 
 
 def _share(p: Number) -> Rational:
+    if is_symbolic(p):
+        raise wrong("a budget's p", "a number, since floor(pn) jumps (try each count)", p)
     if not is_unknown(p) and read("p", p) >= 1:
         raise wrong("p", "less than 1 (for a number of blocks, write count=...)", p)
     return tampering_rate(p)
@@ -166,7 +170,7 @@ class _ByBudget(Threat):
         return any(moves.get(move) for d, moves in conduct.items() if d != move.block)
 
     def _size(self) -> str:
-        return f"count={self.count}" if self.p is None else f"'{show(self.p)}'"
+        return f"count={self.count}" if self.p is None else f"{show_rate(self.p)}"
 
 
 class StrongBudget(_ByBudget):

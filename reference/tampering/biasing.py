@@ -15,7 +15,15 @@ import attrs
 from attrs.converters import optional
 
 from exact import Number, Outcome, is_unknown, rational, read, require_type, show, whole, wrong
-from exact.arithmetic import Where, geometric, probabilities
+from exact.arithmetic import (
+    EVERY_P,
+    Ratios,
+    Where,
+    geometric,
+    is_symbolic,
+    probabilities,
+    read_or_curve,
+)
 from exact.graph import Objective, Outlook
 
 if TYPE_CHECKING:
@@ -26,13 +34,21 @@ if TYPE_CHECKING:
 Real: TypeAlias = Any
 
 
-def tampering_rate(p: Number) -> Rational:
+def tampering_rate(p: Any) -> Rational:
     if is_unknown(p):
+        return p
+    if is_symbolic(p):
+        if p is not EVERY_P and not getattr(p, "is_Symbol", False):
+            raise wrong("p", "a number or one symbol (you may substitute into the result)", p)
         return p
     rate = read("p", p)
     if not 0 <= rate < 1:
         raise wrong("p", "at least 0 and less than 1", p)
     return rational(rate)
+
+
+def show_rate(p: Any) -> str:
+    return str(p) if is_symbolic(p) else f"'{show(p)}'"
 
 
 def partial_average(f: Objective, prefix: Iterable[Outcome]) -> Rational:
@@ -93,20 +109,27 @@ class Variation(ABC):
     def rejections(self, a: Real, b: Real, where: Where) -> Real:
         """The rule on whole layers. The paper's two are probabilities by Propositions 17 and 20."""
         if self.is_p_tam or self.is_p_res:
-            return self.rejection(read("p", self.p), a, b)
-        return probabilities("the rejection rule", partial(self.rejection, self.p), a, b, where)
+            return self.rejection(read_or_curve("p", self.p), a, b)
+        p = EVERY_P if is_symbolic(self.p) else self.p
+        return probabilities("the rejection rule", partial(self.rejection, p), a, b, where)
 
     def round_at(self, at: Outlook) -> tuple[Real, Real]:
         """Each block's chance of being rejected, and the chance that a round fails."""
         reject = self.rejections(at.before, at.after, at.where)
         mean_reject = at.mean(reject)
-        if self.rounds is None and not self.is_p_tam and not (ends := mean_reject < 1).all():
+        is_exact = isinstance(mean_reject, Ratios)  # other numbers refuse the division by 0 instead
+        if (
+            is_exact
+            and self.rounds is None
+            and not self.is_p_tam
+            and not (ends := mean_reject < 1).all()
+        ):
             where = at.where(int(ends.argmin()))
             raise ValueError(f"an uncut rule must accept some block; it rejects them all {where}")
         return reject, mean_reject
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}('{show(self.p)}', rounds={self.rounds})"
+        return f"{type(self).__name__}({show_rate(self.p)}, rounds={self.rounds})"
 
 
 class PTam(Variation):
@@ -121,7 +144,7 @@ class PTam(Variation):
 
     def __repr__(self) -> str:
         cut = "" if self.rounds is None else f", cut={self.rounds}"
-        return f"{type(self).__name__}('{show(self.p)}'{cut})"
+        return f"{type(self).__name__}({show_rate(self.p)}{cut})"
 
 
 class PRes(Variation):
@@ -135,4 +158,4 @@ class PRes(Variation):
         return (1 - b) / (2 + p * (1 + a))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}('{show(self.p)}')"
+        return f"{type(self).__name__}({show_rate(self.p)})"

@@ -20,8 +20,8 @@ Learner = Callable[[Prefix], Iterable[tuple[Hypothesis, fmpq]]]  # each h, and i
 
 
 def zero_one(prediction: object, label: object) -> bool:
-    if not (differs := bool(prediction != label)):
-        return False
+    if not (differs := bool(prediction != label)) or type(prediction) is type(label):
+        return differs
     if str(prediction) in (str(label), str([label])):  # "1" or [1] for 1 would always be wrong
         raise wrong("a prediction", f"of the kind of its label, {label!r}", prediction)
     return differs

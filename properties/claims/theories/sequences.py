@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import count, permutations
+from itertools import permutations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from exact import Outcome, Prefix
+from exact import Outcome, Prefix, read
+from exact.arithmetic import least_power
 from properties.claims.common import prefixes, ratio, step_laws
 from properties.framework.cases import Case
 from properties.framework.kernel.rules import Function, Lemma, averaged, lemma, premise
@@ -189,7 +190,14 @@ def is_long_enough(k: Like, p: Like, eps: Like) -> Like:
 
 
 def printed_cut(p: Rational, eps: Rational) -> int:
-    return next(k for k in count(1) if is_long_enough(k, p, eps))
+    """The least k that is long enough."""
+    wanted = 1 / ((1 - read("p", p)) * read("eps", eps)) ** 2
+    k = 1 + least_power(2 - read("p", p), wanted)
+    return (
+        k
+        if k > 10_000
+        else next(j for j in range(max(1, k - 1), k + 1) if is_long_enough(j, p, eps))
+    )
 
 
 class AnyLoss(AnyObjective):
