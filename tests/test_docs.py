@@ -93,7 +93,3 @@ def mine(f: Objective) -> Check:
     return at_most(f.mean, analyze(PTam("1/4"), f).mean)
 """)
     assert "Success" in run("-m", "mypy", "--strict", "user.py", cwd=tmp_path)
-
-
-def test_restarts_and_parties():
-    assert "Every published figure was met" in run("examples/restarts_and_parties.py", "201")

@@ -20,6 +20,7 @@ AREAS = (
     "robust_lower",
     "robust_upper",
     "reduction",
+    "published",
     "errata",
 )
 

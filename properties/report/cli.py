@@ -41,6 +41,7 @@ def _select(targets: Iterable[str], jobs: int | None = None) -> tuple[Pool, list
 
 @main.command()
 @click.argument("targets", nargs=-1, metavar="[ID, FILE or FOLDER]...")
+@click.option("--all", "every_row", is_flag=True, help="Print a line for each built-in claim.")
 @click.option("--json", "as_json", is_flag=True, help="Print only a JSON report.")
 @click.option(
     "--html",
@@ -59,6 +60,7 @@ def _select(targets: Iterable[str], jobs: int | None = None) -> tuple[Pool, list
 @click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: one for each core]")
 def verify(
     targets: tuple[str, ...],
+    every_row: bool,
     as_json: bool,
     html: Path | None,
     smtlib: Path | None,
@@ -73,7 +75,7 @@ def verify(
     from joblib import cpu_count
     from tqdm import tqdm
 
-    from properties.report import formats as report
+    from properties.report import formats, page, table
     from properties.report.obligations import write_obligations
 
     for option, path in ("--html", html), ("--smtlib", smtlib):
@@ -81,22 +83,35 @@ def verify(
             raise click.BadParameter(f"there is no folder {str(path.parent)!r}", param_hint=option)
     pool, chosen = _select(targets, jobs or cpu_count())
     running, results = pool.verify(chosen, seed=seed, effort=_THOROUGH if thorough else 1), []
-    if not as_json:
-        click.echo(report.HEADER)
+    has_rows, width = (targets or every_row) and not as_json, max(len(x.id) for x in chosen)
     for result in tqdm(running, total=len(chosen), leave=False, disable=None, unit="claim"):
         results.append(result)
-        if not as_json:
+        if has_rows:
             with tqdm.external_write_mode():
-                click.secho(report.row(result), fg=None if result.as_declared else "red")
+                click.secho(table.row(result, width), fg=None if result.as_declared else "red")
     if as_json:
-        click.echo(report.as_json(results, thorough))
+        click.echo(formats.as_json(results, thorough))
     else:
+        for line in () if has_rows else table.overview(results):
+            click.echo(line)
         for result in results:
             if not result.as_declared or (targets and result.witness):
                 click.echo(f"\n{details(result)}")
-        click.echo(f"\n{report.LEGEND}\n{report.summary(results)}")
+        is_starred = any(table.row(result, 0).endswith("*") for result in results)
+        click.echo(
+            f"\n{table.STAR}" * bool(has_rows and is_starred) + f"\n{table.summary(results)}"
+        )
     if html:
-        html.write_text(report.as_html(results), "utf-8", "backslashreplace")
+        entries = [
+            page.Entry(
+                result,
+                f"{listed.id}-{j}" if listed.file else listed.id,
+                listed.source,
+                not listed.file,
+            )
+            for j, (listed, result) in enumerate(zip(chosen, results, strict=True))
+        ]
+        html.write_text(page.as_html(entries, thorough), "utf-8", "backslashreplace")
     if smtlib:
         write_obligations(results, smtlib)
     sys.exit(0 if all(result.as_declared for result in results) else 1)
@@ -108,8 +123,8 @@ def list_claims(targets: tuple[str, ...]) -> None:
     """List the claims."""
 
     for listed in _select(targets)[1]:
-        statement = textwrap.shorten(plain(listed.statement), 50, placeholder="...")
-        click.echo(f"{listed.id:29} {statement}")
+        statement = textwrap.shorten(plain(listed.statement), 47, placeholder="...")
+        click.echo(f"{listed.id:32} {statement}")
 
 
 @main.command()

@@ -14,7 +14,8 @@ from properties import at_most, claim, equal, require, strategies, true, verify
 from properties.framework import snippets
 from properties.framework.growth import Growth, growth
 from properties.framework.results import TOO_LARGE, UNCOUNTED
-from properties.report.formats import as_html, row
+from properties.report.page import Entry, as_html
+from properties.report.table import standing
 from reference import Objective, PTam, Resetting, StrongBudget, analyze, optimal
 
 F, P = strategies.objectives(), strategies.probabilities()
@@ -59,7 +60,7 @@ def test_a_true_claim_over_every_sequence_holds_as_far_as_it_can_afford(body):
     result = verify(claim("c", f=F, tries=40)(body))
     assert (result.verdict, result.skipped[TOO_LARGE] > 0) == ("holds", True)
     assert 5 <= result.reach["blocks"]["max"] <= 26
-    assert row(result).endswith(f"to {result.reach['blocks']['max']} blocks*")
+    assert standing(result).endswith(f"to {result.reach['blocks']['max']} blocks*")
 
 
 def test_a_cheap_claim_reaches_hundreds_of_blocks_and_repeats_itself():
@@ -69,7 +70,7 @@ def test_a_cheap_claim_reaches_hundreds_of_blocks_and_repeats_itself():
     first, second = (verify(claim("c", f=F, p=P, tries=40)(body), seed=3) for _ in range(2))
     assert asdict(first) == asdict(second)
     assert first.reach["blocks"]["max"] > 100
-    assert f"to {first.reach['blocks']['max']} blocks" in as_html([first])
+    assert f"to {first.reach['blocks']['max']} blocks" in as_html([Entry(first, "c")])
 
 
 def test_a_stated_size_is_not_passed():
@@ -81,7 +82,7 @@ def test_a_stated_size_is_not_passed():
 def test_a_case_in_which_the_adversary_is_powerless_is_trivial():
     small = strategies.objectives(max_blocks=3)
     result = verify(claim("c", f=small)(lambda f: equal(optimal(StrongBudget("1/4"), f).bias, 0)))
-    assert (result.nontrivial, result.reach, row(result)[-11:]) == (0, {}, "all trivial")
+    assert (result.nontrivial, result.reach, standing(result)[-11:]) == (0, {}, "all trivial")
 
 
 def test_the_reach_leaves_out_cases_that_meet_no_premise():
