@@ -32,9 +32,10 @@ from exact.purity import (
     call_on_state,
     generator_states,
     generators_of,
+    require_no_test_of_a_symbol,
     without_unseeded_draws,
 )
-from exact.reach import enclosed, names_in, reachable
+from exact.reach import enclosed, held_by, names_in, reachable
 from exact.table import NotInTable, Table
 
 __all__ = [
@@ -65,6 +66,7 @@ __all__ = [
     "forget_memos",
     "generator_states",
     "generators_of",
+    "held_by",
     "is_function",
     "is_typed",
     "is_unknown",
@@ -80,6 +82,7 @@ __all__ = [
     "reachable",
     "read",
     "require_function",
+    "require_no_test_of_a_symbol",
     "require_type",
     "rounded_down",
     "setting",

@@ -17,7 +17,14 @@ ENCLOSE = "pass exact=False to analyze or optimal"
 
 
 class TooLarge(ValueError):
-    """An exact answer would pass a size limit."""
+    """An exact answer would pass a size limit.
+
+    >>> try:
+    ...     Objective(Distribution.uniform([0, 1]), 100, max).mean
+    ... except TooLarge as refusal:
+    ...     print(str(refusal)[:32])
+    Running f on all 2^100 sequences
+    """
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,12 @@ def size_choose(n: int, k: int) -> int:
 
 @contextmanager
 def progress_bars(shown: bool) -> Iterator[None]:
-    """Switch progress bars off inside a `with` block, by passing False."""
+    """Switch progress bars off inside a `with` block, by passing False.
+
+    >>> with progress_bars(False):
+    ...     Objective(Distribution.uniform([0, 1]), 3, max).mean
+    7/8
+    """
     with setting(_bars, shown and _bars.get()):
         yield
 

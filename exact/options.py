@@ -20,6 +20,10 @@ def limits(
 
     `memory` is in bytes, `calls` counts calls of the user's functions for one exact answer,
     `digits` is the length of any one number, and `work` counts operations on machine words.
+
+    >>> with limits(calls=10**8):
+    ...     Objective(Distribution.uniform([0, 1]), 3, max).mean
+    7/8
     """
     given = {"memory": memory, "calls": calls, "digits": digits, "work": work}
     changes = {name: whole(name, size) for name, size in given.items() if size is not None}

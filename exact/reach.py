@@ -31,7 +31,7 @@ def enclosed(function: FunctionType) -> dict[str, object]:
     return found
 
 
-def _held_by(value: object) -> Iterable[object]:
+def held_by(value: object) -> Iterable[object]:
     if isinstance(value, FunctionType):
         is_users = "site-packages" not in value.__code__.co_filename
         is_ours = (value.__module__ or "").startswith(("exact.", "reference.", "properties."))
@@ -55,5 +55,5 @@ def reachable(roots: Iterable[object]) -> list[object]:
         if not isinstance(value := waiting.popleft(), _OPAQUE) and id(value) not in seen:
             seen.add(id(value))
             found.append(value)
-            waiting += _held_by(value)
+            waiting += held_by(value)
     return found

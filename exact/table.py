@@ -19,7 +19,11 @@ def _copied(values: Mapping[Any, Any]) -> dict[Any, Any]:
 
 @frozen(eq=False, repr=False)
 class Table:
-    """A function given by its values: a hypothesis, a concept, a learner or an attack."""
+    """A function given by its values: a hypothesis, a concept, a learner or an attack.
+
+    >>> Table({"cat": 1, "dog": 0})("cat")
+    1
+    """
 
     values: dict[Any, Any] = field(converter=_copied)
 

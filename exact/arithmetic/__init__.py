@@ -9,7 +9,7 @@ from exact.arithmetic.certified import (
     sign,
     sympy_certified,
 )
-from exact.arithmetic.curves import EVERY_P, Curve, is_symbolic, read_or_curve
+from exact.arithmetic.curves import EVERY_P, Curve, Odds, is_symbolic, read_or_curve
 from exact.arithmetic.enclosure import Enclosure
 from exact.arithmetic.integers import FLINT, Array, Ints, admit
 from exact.arithmetic.kinds import Numbers
@@ -27,6 +27,7 @@ __all__ = [
     "Enclosure",
     "Ints",
     "Numbers",
+    "Odds",
     "Packer",
     "Ratios",
     "Rounded",

@@ -68,11 +68,13 @@ def _operation(
     def method(self: Curve, other: object) -> Curve:
         if type(other) is fmpq and with_number and other and not self.breaks:
             return Curve((with_number(*self.pieces[0], other),))
-        if (theirs := other if type(other) is Curve else _as_curve(other)) is None:
+        if (theirs := other if isinstance(other, Curve) else _as_curve(other)) is None:
             return NotImplemented  # type: ignore[no-any-return]
         a, b = (theirs, self) if reflected else (self, theirs)
         if on_pieces is _quotient and b.vanishes():
-            raise ZeroDivisionError("a divisor is 0 for some p")
+            raise ZeroDivisionError(
+                "a divisor is 0 for some p, as where an uncut rule rejects every block"
+            )
         if not a.breaks and not b.breaks:
             return Curve((on_pieces(a.pieces[0], b.pieces[0]),))
         return _joined((low, on_pieces(x, y)) for low, _, x, y in a._beside(b))
@@ -97,6 +99,8 @@ class Curve:
     def of(name: str, expression: Any) -> Curve:
         """From a quotient of polynomials in one sympy symbol, which stands for p."""
         if expression.is_Symbol:
+            if expression.is_nonpositive or expression.is_integer or expression.is_real is False:
+                raise wrong(name, "a symbol that may lie between 0 and 1", expression)
             return EVERY_P
         if expression.is_Number:
             return Curve.constant(read(name, expression))
@@ -213,8 +217,7 @@ class Curve:
     def __bool__(self) -> bool:
         return self != 0
 
-    def __hash__(self) -> int:
-        return hash(str(self.pieces))
+    __hash__ = None  # type: ignore[assignment]  # a set or a dict would take it for one value
 
     def __reduce__(self) -> str | tuple[object, ...]:
         return "EVERY_P" if self is EVERY_P else (Curve, (self.pieces, self.breaks))
@@ -223,6 +226,22 @@ class Curve:
         import sympy
 
         return str(self.expression(sympy.Symbol("p")))
+
+
+class Odds(Curve):
+    """A function of p as a key, which is equal only to the very same function."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Odds) and (self.pieces, self.breaks) == (
+            other.pieces,
+            other.breaks,
+        )
+
+    def __bool__(self) -> bool:
+        return any(not top.is_zero() for top, _ in self.pieces)
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(str(self.pieces))
 
 
 EVERY_P = Curve(((fmpq_poly([0, 1]), _UNIT),))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, fmpq
 
 from exact.arithmetic.certified import Undecided, approximate
+from exact.errors import wrong
 from exact.numbers import decimal, rational, read
 
 if TYPE_CHECKING:
@@ -92,7 +93,9 @@ class Enclosure:
         return Enclosure(max(low, -high, fmpq(0)), max(-low, high))
 
     def __pow__(self, exponent: int) -> Any:
-        if (whole := operator.index(exponent)) < 0:
+        if (power := read("an enclosure's exponent", exponent)).q != 1:
+            raise wrong("an enclosure's exponent", "whole", exponent)
+        if (whole := int(power.p)) < 0:
             return 1 / self**-whole
         low, high = (self if whole % 2 else abs(self)).ends
         return Enclosure(low**whole, high**whole)

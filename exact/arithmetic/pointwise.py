@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,7 +12,7 @@ from flint import fmpq
 
 from exact.arithmetic.boxed import Boxed
 from exact.arithmetic.certified import Undecided
-from exact.arithmetic.curves import read_or_curve
+from exact.arithmetic.curves import Curve, read_or_curve
 from exact.arithmetic.enclosure import Enclosure
 from exact.arithmetic.ratios import Ratios
 from exact.arithmetic.rounded import Rounded
@@ -23,6 +24,9 @@ from exact.purity import not_repeatable, without_unseeded_draws
 
 Rule = Callable[[Any, Any], Any]
 Where = Callable[[int], str]  # describes a column, for an error
+
+_TRIED = 8
+_SOME_P = fmpq(1, 997), fmpq(1, 2), fmpq(996, 997)
 
 
 class _AnyNumber:
@@ -48,13 +52,14 @@ def _is_arithmetic(formula: Rule) -> bool:
         return False
 
 
-def probabilities(name: str, formula: Rule, a: Any, b: Any, where: Where) -> Any:
-    """`formula(a, b)` for each entry of b. Its values must lie in [0, 1].
+def probabilities(name: str, rule: Callable[..., Any], p: Any, a: Any, b: Any, where: Where) -> Any:
+    """`rule(p, a, b)` for each entry of b. Its values must lie in [0, 1].
 
     Plain arithmetic runs on the arrays themselves, and any other Python entry by entry.
     """
     if not isinstance(b, Ratios):
-        return _in_other_numbers(name, formula, a, b, where)
+        return _in_other_numbers(name, rule, p, a, b, where)
+    formula = partial(rule, p)
     run = _on_arrays if _is_arithmetic(formula) else _entry_by_entry
     found = without_unseeded_draws(lambda: run(name, formula, a, b, where))
     if _first(run(name, formula, a[:1], b[..., :1], where)) != _first(found):
@@ -90,40 +95,65 @@ def _entry_by_entry(name: str, formula: Rule, a: Ratios, b: Ratios, where: Where
     return Ratios.of(values).reshape(*firsts.shape)
 
 
-def _in_other_numbers(name: str, formula: Rule, a: Any, b: Any, where: Where) -> Any:
+def _in_other_numbers(
+    name: str, rule: Callable[..., Any], p: Any, a: Any, b: Any, where: Where
+) -> Any:
     """On enclosures or functions of p, which raise at a comparison that they cannot decide.
 
     An enclosure is refused if it is certain to be no probability. If it only may be none, the value
     is taken to be one, as it must be for an exact answer to exist.
     """
-    if isinstance(b, Rounded) and _is_arithmetic(formula):
-        found = without_unseeded_draws(lambda: formula(a, b)) + 0 * b
+    if isinstance(b, Rounded) and _is_arithmetic(partial(rule, p)):
+        found = without_unseeded_draws(lambda: rule(p, a, b)) + 0 * b
         if (abs(found.array - 0.5) <= 0.5 + found.error).all():
+            some = slice(None, None, 1 + b.shape[-1] // _TRIED)
+            for entries in np.broadcast(*(x[..., some].enclosures() for x in (a, b, found))):
+                _require_same_on_rationals(name, rule, p, *entries)
             return found
-    firsts, seconds = np.broadcast_arrays(
-        *(
-            x.enclosures() if x.is_enclosed else np.frompyfunc(rational, 1, 1)(x.array)
-            for x in (a, b)
-        )
+    given = (
+        x.enclosures() if x.is_enclosed else np.frompyfunc(rational, 1, 1)(x.array) for x in (a, b)
     )
-    enforce("calls", 20 * firsts.size, f"Running {name}", "use plain arithmetic in it")
-    spend(40 * firsts.size)
+    firsts, seconds = np.broadcast_arrays(*given)
+    enforce("calls", 40 * firsts.size, f"Running {name}", "use plain arithmetic in it")
+    spend(80 * firsts.size)
 
     def entry(x: Any, y: Any) -> Any:
         try:
-            returned = formula(x, y)
+            returned = rule(p, x, y)
             value = Enclosure.of(returned) if b.is_enclosed else read_or_curve(name, returned)
             low, high = value.ends if b.is_enclosed else (value, value)
             if high < 0 or low > 1:
                 raise wrong(name, "between 0 and 1", returned)
+        except Undecided as error:
+            raise Undecided(
+                f"{name} must have one answer {where(0)}: {error}. "
+                "A maximum can be written with abs, which needs no comparison."
+            ) from error
         except Exception as error:
-            kind = Undecided if isinstance(error, Undecided) else ValueError
-            raise kind(
+            raise ValueError(
                 f"{name} must be a probability {where(0)}, with a = {x} and b = {y}: {error}"
             ) from error
+        _require_same_on_rationals(name, rule, p, x, y, value)
         return value
 
     values = without_unseeded_draws(lambda: np.frompyfunc(entry, 2, 1)(firsts, seconds))
-    if repr(entry(firsts.flat[0], seconds.flat[0])) != repr(values.flat[0]):
-        raise not_repeatable(f"two values of {name} {where(0)}")
     return b.enclosing(values) if b.is_enclosed else Boxed(values)
+
+
+def _require_same_on_rationals(
+    name: str, rule: Callable[..., Any], p: Any, a: Any, b: Any, value: Any
+) -> None:
+    """A rule that tests a type, or catches an error, could go another way on plain numbers."""
+    if isinstance(value, Enclosure):
+        is_same = rule(p, *(x.within(fmpq(-1), fmpq(1)).low for x in (a, b))) in value
+    else:
+        is_same = all(
+            read(name, rule(rational(x), a, b))
+            == (value.at(x) if isinstance(value, Curve) else value)
+            for x in _SOME_P
+        )
+    if not is_same:
+        raise ValueError(
+            f"{name} must treat every kind of number alike; it does not at a = {a} and b = {b}. "
+            "Use no type test, `except` or float in it."
+        )

@@ -91,7 +91,11 @@ def _chances(probabilities: Iterable[Number]) -> tuple[fmpq, ...]:
 
 @frozen(repr=False, init=False)
 class ProductBits:
-    """Independent bits, given by each one's probability of being 1."""
+    """Independent bits, given by each one's probability of being 1.
+
+    >>> ProductBits(["1/3", 0.5]).distribution()[1, 0]
+    1/6
+    """
 
     ones: tuple[fmpq, ...]
     names: tuple[str, ...] = field(eq=False)

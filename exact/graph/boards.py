@@ -166,11 +166,6 @@ def every_subtree(roots: Iterable[Tree]) -> list[Tree]:
     return trees
 
 
-def _same_odds(one: Tree, other: Tree) -> bool:
-    """Two functions of p that differ might be equal at some p, and then `==` would raise."""
-    return hash(one.odds) == hash(other.odds) and one.odds == other.odds
-
-
 class Simplifier:
     """Gives a tree with the same best value and fewer operations."""
 
@@ -209,7 +204,7 @@ class Simplifier:
         first = children[0]
         if all(child is first for child in children):
             return first
-        if all(child.kind is Kind.TOSS and _same_odds(child, first) for child in children):
+        if all(child.kind is Kind.TOSS and child.odds == first.odds for child in children):
             sides = zip(*(child.children for child in children), strict=True)
             return self.fork(
                 Kind.TOSS, first.odds, tuple(self._chance(tree, side) for side in sides)

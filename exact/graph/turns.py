@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
-from exact.arithmetic import EVERY_P, Curve, read_or_curve
+from exact.arithmetic import Curve, Odds, read_or_curve
 from exact.distribution import Distribution, Outcome, as_outcome
 from exact.errors import blame, brief, listed, require_type, wrong
 from exact.graph.layers import Graph, Support
@@ -19,7 +19,7 @@ from exact.graph.machine import as_state
 from exact.limits import enforce
 from exact.meter import spend
 from exact.numbers import Number
-from exact.purity import call_on_state
+from exact.purity import call_on_state, require_no_test_of_a_symbol
 
 MOST_CALLS = 100  # on `turn`, along one path
 
@@ -84,6 +84,11 @@ class Turn:
 
     `state` may be replaced, `support` holds the honest blocks that are possible here, and `length`
     is the number of blocks in all.
+
+    >>> def better_of_two(turn):
+    ...     return turn.choose([turn.draw(), turn.draw()])
+    >>> optimal(Game(better_of_two), Objective(Distribution.uniform([0, 1]), 1, sum)).mean
+    3/4
     """
 
     __slots__ = (
@@ -136,7 +141,7 @@ class Turn:
         if not 0 <= (chance := read_or_curve("a toss's probability", q)) <= 1:
             raise wrong("a toss's probability", "between 0 and 1", q)
         if isinstance(chance, Curve):
-            self._unknowns.update(getattr(q, "free_symbols", [EVERY_P]))
+            self._unknowns.update(getattr(q, "free_symbols", [None]))
         heads, tails = _odds(chance)
         faces = (True, False) if heads and tails else (bool(heads),)
         return bool(self._answer(Call(Kind.TOSS, (heads, tails), faces, (heads, tails))))
@@ -164,7 +169,7 @@ class Turn:
 def _odds(chance: Any) -> tuple[Any, Any]:
     if not isinstance(chance, Curve):
         return int(chance.p), int(chance.q - chance.p)
-    return chance, 1 - chance
+    return Odds(chance.pieces, chance.breaks), Odds((1 - chance).pieces, chance.breaks)
 
 
 def _too_long() -> ValueError:
@@ -190,9 +195,10 @@ class Compiler:
 
     def __init__(self, program: Program, start: Hashable, graph: Graph) -> None:
         self.program, self.graph = program, graph
+        require_no_test_of_a_symbol(program, graph.outcomes)
         self.states, self._numbers = [start], {_with_types(start): 0}
         self.reads_position = False
-        self.unknowns: set[Any] = set()  # the symbols in its tosses
+        self.unknowns: set[Any] = set()  # the symbols in its tosses, with None for every_p()
         self._known: dict[object, tuple[Tree, bool]] = {}
         self._trees: dict[object, Tree] = {}
         self._shapes: dict[object, int] = {}

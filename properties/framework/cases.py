@@ -8,13 +8,19 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any
 
+from exact.arithmetic import Curve
+
 Case = Mapping[str, Any]
 
 _ATOMS = {int, bool, str, float, type(None)}
 
 
 class Drawn:
-    """Stands in for Hypothesis's `st.data()`: it gives these values, and then records new ones."""
+    """Stands in for Hypothesis's `st.data()`: it gives these values, and then records new ones.
+
+    >>> Drawn([3]).draw(strategies.sizes())
+    3
+    """
 
     def __init__(self, values: Iterable[Any], data: Any = None) -> None:
         self.values, self._data, self._used = list(values), data, 0
@@ -34,7 +40,7 @@ class Drawn:
 def own_copy(value: Any) -> Any:
     """A copy of whatever can change and is told apart by its contents, such as a list."""
     kind = type(value)
-    if kind in _ATOMS:
+    if kind in _ATOMS or kind is Curve:
         return value
     if kind is tuple or kind is list:
         return kind(value) if _ATOMS.issuperset(map(type, value)) else kind(map(own_copy, value))

@@ -33,11 +33,29 @@ def every_p() -> Any:
     >>> at_most(analyze(PTam(p), vote).mean, optimal(Tampering(p), vote).mean).holds
     True
     """
+    if (uses := unknowns.get()) is not None:
+        require_one_unknown(uses, 1)
     return EVERY_P
 
 
+unknowns: ContextVar[list[int] | None] = ContextVar("unknowns", default=None)  # in the case at hand
+
+
+def require_one_unknown(uses: list[int], more: int) -> None:
+    uses.append(more)
+    if sum(uses) > 1:
+        raise ValueError("every_p() must stand once in a case: two would be one and the same p")
+
+
 def require(premise: object) -> None:
-    """State a premise. A case that does not meet it is not counted."""
+    """State a premise. A case that does not meet it is not counted.
+
+    >>> def body(n):
+    ...     require(n >= 4)
+    ...     return at_most(n**2, 2**n)
+    >>> verify(claim("c", cases=[{"n": 3}, {"n": 4}])(body)).cases
+    1
+    """
     if isinstance(premise, Iterator) or (callable(premise) and not is_expression(premise)):
         raise wrong("a premise", "true or false (for several, use all)", premise)
     if not premise:
@@ -98,6 +116,13 @@ def as_side(value: Any) -> Any:
 
 @dataclass(frozen=True, repr=False)
 class Check(Statement):
+    """Two sides and a relation, as `at_most`, `equal` and `true` make it.
+
+    >>> check = at_most("1/4", "1/2")
+    >>> check.holds, check.closeness
+    (True, 0.5)
+    """
+
     left: Any
     relation: Literal["==", "<=", "is"]
     right: Any
@@ -206,16 +231,29 @@ def _ball(side: Any) -> arb:
 
 
 def equal(left: Any, right: Any, label: str = "") -> Check:
+    """The two sides are the same number.
+
+    >>> equal(0.1, "1/10").holds
+    True
+    """
     return Check(as_side(left), "==", as_side(right), _label(label))
 
 
 def at_most(left: Any, right: Any, label: str = "") -> Check:
-    """A side may hold sympy's exp and log, which are compared through certified enclosures."""
+    """A side may hold sympy's exp and log, which are compared through certified enclosures.
+
+    >>> at_most("2.718", exp(1)).holds
+    True
+    """
     return Check(as_side(left), "<=", as_side(right), _label(label))
 
 
 def true(condition: Any, label: str = "") -> Check:
-    """A check that is not about numbers."""
+    """A check that is not about numbers.
+
+    >>> true("a" in "abc").holds
+    True
+    """
     if isinstance(condition, Check | Iterable) or callable(condition):
         raise wrong("condition", "true or false (for several, use all)", condition)
     return Check(condition, "is", True, _label(label))

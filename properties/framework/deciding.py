@@ -9,18 +9,26 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 
-from exact import Meter, Unaffordable, generator_states, spend
+from exact import Meter, Unaffordable, generator_states, held_by, rational, read, setting, spend
+from exact.arithmetic import EVERY_P
 from properties.framework import snippets
 from properties.framework.cases import Case, Drawn, as_given, own_copy
-from properties.framework.checks import Check, PremiseNotMet, unused_statements
+from properties.framework.checks import (
+    Check,
+    PremiseNotMet,
+    require_one_unknown,
+    unknowns,
+    unused_statements,
+)
 from properties.framework.declared import Claim
 from properties.framework.reach import Reach, sizes_in
 from properties.framework.results import ClaimResult
-from reference import Distribution, Objective, TooLarge
+from reference import Distribution, Objective, Threat, TooLarge, Variation
 
 OUTGROWN = TooLarge, MemoryError, RecursionError
 
@@ -48,7 +56,9 @@ def decide(claim: Claim, case: Case) -> tuple[Check | None, dict[str, float]] | 
     None if the case gives no check.
     """
     checked, false, closest = False, None, dict[str, float]()
-    with unused_statements() as dropped:
+    uses: list[int] = []
+    require_one_unknown(uses, _unknowns_in([*case.values(), *held_by(claim.body)]))
+    with unused_statements() as dropped, setting(unknowns, uses):
         try:
             for check in claim.checks({name: own_copy(value) for name, value in case.items()}):
                 checked = True
@@ -71,6 +81,16 @@ def decide(claim: Claim, case: Case) -> tuple[Check | None, dict[str, float]] | 
                 f"each check must be returned or yielded; {check} is false, and was not"
             )
     return (false, closest) if checked else None
+
+
+def _unknowns_in(value: object) -> int:
+    if isinstance(value, tuple | list | dict):
+        return sum(
+            map(_unknowns_in, islice(value.values() if isinstance(value, dict) else value, 32))
+        )
+    return EVERY_P is (
+        value.p if isinstance(value, Threat | Variation) and hasattr(value, "p") else value
+    )
 
 
 def _is_degenerate(value: object) -> bool:
@@ -111,6 +131,15 @@ class Cases:
         """How close each inequality came, or None if the case does not count. It raises if the
         claim does, or is false.
         """
+        if self.claim.file and (names := [name for name in case if case[name] is EVERY_P]):
+            for p in "1/997", "1/2", "996/997":  # a body could tell every_p() from a number
+                self.run(
+                    {**case, names[0]: rational(read("p", p))},
+                    evidence,
+                    meter,
+                    tracing,
+                    may_be_too_large=may_be_too_large,
+                )
         if self.claim.statistical:
             if "seed" in case:
                 raise ValueError("a statistical claim must leave its seed to the run")

@@ -53,6 +53,12 @@ def claim(
     claim gets the run's `seed` as an argument.
 
     The result is a test that pytest collects. Called with a case, it gives the claim's checks.
+
+    >>> @claim("variance", p=strategies.probabilities())
+    ... def variance(p):
+    ...     return at_most(p * (1 - p), "1/4")
+    >>> verify(variance).evidence
+    ['proved', 'searched']
     """
     if not isinstance(id, str) or not re.fullmatch(r"\w[\w.-]*", id):
         raise wrong("a claim's id", "letters, digits, dots and hyphens, as in 'lemma-1'", id)

@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Erratum:
-    """Declares a claim false as printed. It passes only if the run finds a counterexample."""
+    """Declares a claim false as printed. It passes only if the run finds a counterexample.
+
+    >>> wrong = claim("c", erratum=Erratum("n > 1"), cases=[{"n": 1}])(lambda n: at_most(2, n))
+    >>> verify(wrong).verdict
+    'erratum'
+    """
 
     repair: str
 
@@ -43,14 +48,23 @@ class Range:
 
 @dataclass(frozen=True)
 class Scope:
-    """Every case that `cases()` gives. The report quotes `description`."""
+    """Every case that `cases()` gives. The report quotes `description`.
+
+    >>> scope = Scope("n up to 9", lambda: ({"n": n} for n in range(10)))
+    >>> verify(claim("c", exhaustive=scope)(lambda n: at_most(n, 2**n))).cases
+    10
+    """
 
     description: str
     cases: Callable[[], Iterable[Case]]
 
 
 def grid(description: str, **axes: Iterable[Any] | Callable[[], Iterable[Any]]) -> Scope:
-    """Every combination of values. An axis may be a function, to be called when it is needed."""
+    """Every combination of values. An axis may be a function, to be called when it is needed.
+
+    >>> list(grid("two cases", n=[1, 2], p=["1/2"]).cases())
+    [{'n': 1, 'p': '1/2'}, {'n': 2, 'p': '1/2'}]
+    """
     for name, axis in axes.items():
         if isinstance(axis, str | bytes) or not (callable(axis) or isinstance(axis, Iterable)):
             raise wrong(name, "a list of values, or a function that gives them", axis)

@@ -24,6 +24,14 @@ _SIGNS = {
 
 @dataclass(frozen=True)
 class Proof(Statement):
+    """A lemma, as `for_all` makes it.
+
+    >>> import sympy
+    >>> x = sympy.Symbol("x")
+    >>> for_all("a square", at_most(0, x**2)).attempt()
+    ('proved', '')
+    """
+
     statement: str
     goals: tuple[Check, ...]
     given: tuple[Any, ...]
@@ -133,6 +141,11 @@ def for_all(
     """Checks on sympy symbols, to be proved for all real values that meet the premises `given`.
 
     Set `partial` if the statement is one step or one case of the claim.
+
+    >>> import sympy
+    >>> p = sympy.Symbol("p")
+    >>> for_all("variance", at_most(p * (1 - p), "1/4"), [p >= 0]).attempt()
+    ('proved', '')
     """
     checks = tuple(check.use() for check in every_result(goals, Check, "goals", "checks"))
     if not checks or any(check.relation == "is" for check in checks):

@@ -19,7 +19,11 @@ def load(file: str) -> None:
 
 
 def replay(name: str, file: str | None = None, /, **case: Any) -> None:
-    """Run one case of a claim, and raise AssertionError if a check is false."""
+    """Run one case of a claim, and raise AssertionError if a check is false.
+
+    >>> from sympy import Rational
+    >>> replay("lemma-24-runs", eps=Rational(1, 10))
+    """
 
     def error_of(claim: Claim) -> Exception | None:
         try:

@@ -183,7 +183,11 @@ class _Run:
 
 
 def verify(claim: Any, *, seed: int = 0, effort: float = 1, shrink: bool = True) -> ClaimResult:
-    """Run a claim, given as a function declared with `@claim` or as a built-in id."""
+    """Run a claim, given as a function declared with `@claim` or as a built-in id.
+
+    >>> verify("lemma-25").verdict
+    'holds'
+    """
     declared = loading.find(claim) if isinstance(claim, str) else getattr(claim, "claim", claim)
     if not isinstance(declared, Claim):
         raise wrong("claim", "a function declared with @claim, or an id", claim)

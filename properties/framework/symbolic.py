@@ -26,6 +26,7 @@ from properties.framework.kernel.terms import (
     numeric,
     subterms,
 )
+from reference import Enclosure
 
 T = TypeVar("T")
 
@@ -121,18 +122,30 @@ def is_defined(*roots: Term) -> Term:
 
 
 def exp(x: Like) -> Like:
-    """e^x, for a check or a proof. Checks compare it through certified enclosures."""
+    """e^x, for a check or a proof. Checks compare it through certified enclosures.
+
+    >>> at_most(exp(1), "2.72").holds
+    True
+    """
     import sympy
 
+    if isinstance(x, Enclosure):
+        return Enclosure.of(x.ball().exp())
     return EXP(x) if isinstance(x, Term) else sympy.exp(exact_side(x))
 
 
 def log(x: Like) -> Like:
-    """The natural logarithm, likewise."""
+    """The natural logarithm, likewise.
+
+    >>> at_most(log(2), "0.7").holds
+    True
+    """
     import sympy
 
     if isinstance(x, Term):
         return LOG(x)
+    if isinstance(x, Enclosure):
+        return Enclosure.of(x.ball().log())
     return sympy.log(exact_side(x), evaluate=False) if x != 1 else rational(fmpq(0))
 
 

@@ -25,12 +25,14 @@ def dimensions() -> st.SearchStrategy[int]:
 
 @st.composite
 def monotone_conjunctions(draw: st.DrawFn, bits: int) -> MonotoneConjunction:
+    """Of any of these bits, or past 8 bits often of a few."""
     if bits > _MOST_LISTED_BITS and not draw(st.booleans()):  # a long one is all but constant
         return MonotoneConjunction(draw(st.sets(st.integers(0, bits - 1), max_size=8)))
     return MonotoneConjunction(np.flatnonzero(draw(several(st.booleans(), bits))))
 
 
 def truth_tables(bits: int) -> st.SearchStrategy[Array]:
+    """Boolean arrays of shape (2,)*bits."""
     enforce("memory", 20 * size_power(2, bits), f"A truth table on {bits} bits", "use concepts")
     return several(st.booleans(), 2**bits).map(lambda row: np.array(row).reshape((2,) * bits))
 
@@ -67,10 +69,12 @@ def formulas(bits: int) -> st.SearchStrategy[Formula]:
 
 
 def concept_classes(bits: int, *, max_size: int = 4) -> st.SearchStrategy[list[AnyConcept]]:
+    """Lists of `concepts`."""
     return st.lists(concepts(bits), min_size=1, max_size=max_size)
 
 
 def product_bits(bits: int) -> st.SearchStrategy[ProductBits]:
+    """With full support: one bias for all bits, or one for each."""
     alike = FRACTIONS.map(lambda q: (q,) * bits)
     return (alike | several(FRACTIONS, bits)).map(ProductBits)
 

@@ -19,12 +19,13 @@ from exact import (
     met,
     rational,
     read,
+    require_no_test_of_a_symbol,
     require_type,
     show,
     without_unseeded_draws,
     wrong,
 )
-from exact.arithmetic import EVERY_P, Boxed, Curve, Enclosure, is_symbolic, read_or_curve
+from exact.arithmetic import Boxed, Curve, Enclosure, is_symbolic, read_or_curve
 from exact.graph import (
     Guided,
     LeavesSupport,
@@ -79,6 +80,11 @@ def _rate(attack: AnyAttack) -> Any:
     return getattr(attack if isinstance(attack, Variation) else attack.threat, "p", None)
 
 
+def _symbol(p: Any) -> Any:
+    """What a function of p is written in. For `every_p()` it stays as the engine has it."""
+    return None if isinstance(p, Curve) else p
+
+
 def require_attack(attack: AnyAttack, f: Objective) -> None:
     kinds = (Variation, Attack, BestAttack)
     require_type("attack", attack, kinds, "PTam, PRes, an Attack or optimal(...).attack")
@@ -108,6 +114,11 @@ class Result(Generic[A]):
 
     The mean and the bias are rationals. With `exact=False` they are enclosures, and where p is a
     sympy symbol they are expressions in it.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> result = analyze(PTam("1/4"), vote)
+    >>> result.mean, result.bias, result.probability((1, 1, 1))
+    (4/7, 1/14, 1/7)
     """
 
     attack: A
@@ -116,7 +127,7 @@ class Result(Generic[A]):
     _symbol: Any = None
 
     def _shown(self, value: Any) -> Any:
-        if isinstance(value, Curve) and self._symbol is not EVERY_P:
+        if isinstance(value, Curve) and self._symbol is not None:
             return value.expression(self._symbol)
         return rational(value) if isinstance(value, fmpq) else value
 
@@ -183,12 +194,15 @@ def analyze(attack: A, f: Objective, *, exact: bool = True) -> Result[A]:  # typ
         if is_symbolic(p) and not exact:
             raise wrong("p", "a number, with exact=False", p)
         if is_symbolic(p):
+            require_no_test_of_a_symbol(getattr(attack, "tamper", None), f.graph.outcomes)
             return curve_of(f, question)
         if exact:
             return process(attack, f).mean()
         return enclosure_of(f, question, needs_the_graph=not isinstance(attack, Variation))
 
-    return Result(attack, f, without_unseeded_draws(mean, getattr(attack, "tamper", None)), p)
+    return Result(
+        attack, f, without_unseeded_draws(mean, getattr(attack, "tamper", None)), _symbol(p)
+    )
 
 
 def optimal(
@@ -215,7 +229,7 @@ def optimal(
     attack = BestAttack(threat, f, 1 if direction == "up" else -1)
     if not exact:
         return Result(attack, f, enclosure_of(f, attack.mean))
-    symbols = attack.unknowns or ({_rate(attack)} if is_symbolic(_rate(attack)) else set())
+    symbols = attack.unknowns or ({_symbol(_rate(attack))} if is_symbolic(_rate(attack)) else set())
     if len(symbols) > 1:
         raise wrong("a game's probabilities", "in one symbol", symbols)
     if symbols:
@@ -225,7 +239,13 @@ def optimal(
 
 @frozen
 class Legality:
-    """True if the attack is legal. If not, `prefix` is where it first cheats."""
+    """True if the attack is legal. If not, `prefix` is where it first cheats.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> found = legality(Tampering("1/100"), PTam("1/4"), vote)
+    >>> bool(found), found.prefix
+    (False, ())
+    """
 
     prefix: Prefix | None = None
     reason: str = "legal"
@@ -237,6 +257,10 @@ class Legality:
 def legality(threat: Threat, attack: AnyAttack, f: Objective) -> Legality:
     """Whether the attack turns honest blocks into played ones as the class allows, after every
     prefix that it can reach.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> bool(legality(Resetting("1/4"), PRes("1/4"), vote))
+    True
     """
     rules = as_threat(threat)
     require_attack(attack, f)

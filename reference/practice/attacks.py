@@ -96,6 +96,11 @@ class Attack(PicklesFunctions):
     under StrongBudget and `(prefix, left)` under WeakBudget. It returns a Distribution, or None
     to leave the block alone. With `start` and `step` it gets a machine's state for the prefix,
     and prefixes with one state are analysed together.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> ones = Attack(Tampering("1/4"), lambda prefix, block: Distribution({1: 1}))
+    >>> analyze(ones, vote).mean
+    175/256
     """
 
     threat: Threat = field(converter=as_threat)

@@ -15,7 +15,11 @@ _LARGEST_STAKE = 0.9
 
 
 class Interval(NamedTuple):
-    """An estimate, and the ends of its confidence interval."""
+    """An estimate, and the ends of its confidence interval.
+
+    >>> print(Interval(value=0.5, low=0.43, high=0.57))
+    0.500 [0.430, 0.570]
+    """
 
     value: float
     low: float

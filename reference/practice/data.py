@@ -29,7 +29,12 @@ from reference.tampering.learning import zero_one
 
 
 class Example(NamedTuple):
-    """`x` is a tuple of features. A sparse row is a tuple of (column, value) pairs."""
+    """`x` is a tuple of features. A sparse row is a tuple of (column, value) pairs.
+
+    >>> data = examples([[0], [1]], ["a", "b"])
+    >>> data.row(1)
+    Example(x=(1,), y='b')
+    """
 
     x: Any
     y: Any
@@ -74,7 +79,13 @@ def _features(X: Any, x: Any) -> Any:
 
 @frozen(eq=False, repr=False, slots=False)
 class Examples(Distribution):
-    """A distribution over the rows of X and y, which remembers the form that they came in."""
+    """A distribution over the rows of X and y, which remembers the form that they came in.
+
+    >>> data = examples([[0], [1]], ["a", "b"])
+    >>> X, y = data.to_arrays([data.row(1), data.row(1)])
+    >>> X.tolist(), y.tolist()
+    ([[1], [1]], ['b', 'b'])
+    """
 
     X: Any
     y: Any
@@ -198,7 +209,11 @@ class Examples(Distribution):
 
 
 def examples(X: Any, y: Any) -> Examples:
-    """The uniform distribution over the rows of a data set. Repeated rows' masses add."""
+    """The uniform distribution over the rows of a data set. Repeated rows' masses add.
+
+    >>> examples([[0], [0], [1]], ["a", "a", "b"])[(0,), "a"]
+    2/3
+    """
     features = matrix("X", X)
     names = labels_for(features, y)
     columns = names_of(X if is_frame(X) else X[0] if isinstance(X, list | tuple) else ())

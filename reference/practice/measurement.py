@@ -21,7 +21,13 @@ from reference.tampering.predictions import theorem_6_weight
 
 @dataclass(frozen=True, repr=False)
 class Measurement:
-    """The mean of f without the attack and with it, and the difference. It prints as a summary."""
+    """The mean of f without the attack and with it, and the difference. It prints as a summary.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> found = measure(PTam("1/2"), vote, size=2000, rng=0)
+    >>> found.gain.low < 1 / 6 < found.gain.high
+    True
+    """
 
     clean: Interval
     attacked: Interval

@@ -103,6 +103,12 @@ def targeted_loss(
 
     An estimator is cloned for each fit. A classifier that refuses a set with one class is taken
     to predict that class.
+
+    >>> data = examples([[0], [1]], ["a", "b"])
+    >>> def first_label(training_set):
+    ...     return lambda x: training_set[0].y
+    >>> analyze(PTam("1/4"), targeted_loss(first_label, data, 2, target=([0], "a"))).mean
+    4/7
     """
     x, y = pair("target", target)
     if getattr(y, "ndim", 0) or isinstance(y, list):
@@ -139,7 +145,14 @@ def learned_risk(
     bounds: Bounds = (0, 1),
     order_invariant: bool = False,
 ) -> Objective:
-    """The risk of the hypothesis learned from n examples, on the data or else on `test`."""
+    """The risk of the hypothesis learned from n examples, on the data or else on `test`.
+
+    >>> data = examples([[0], [1]], ["a", "b"])
+    >>> def first_label(training_set):
+    ...     return lambda x: training_set[0].y
+    >>> learned_risk(first_label, data, n=2).mean
+    1/2
+    """
     ends, held_out = read_bounds(bounds), _test_set(data, test, loss)
     return _objective(mean_risk, ends, learner, data, n, held_out, loss, bounds, order_invariant)
 
@@ -159,6 +172,12 @@ def failure(
     """The chance that the learned risk is at least epsilon, as in Corollary 8. With `strict`, that
     it is above epsilon, which is the failure of Definitions 2 and 4. The risk is on the data,
     or else on `test`.
+
+    >>> data = examples([[0], [1]], ["a", "b"])
+    >>> def first_label(training_set):
+    ...     return lambda x: training_set[0].y
+    >>> failure(first_label, data, n=2, epsilon="1/2").mean
+    1
     """
     threshold = read("epsilon", epsilon)
 

@@ -50,6 +50,9 @@ class NearestErrors:
     """For each row, the flips to the nearest wrong label, and the row after them.
 
     A row that has no error within the radius has the distance infinity, and is left as it was.
+
+    >>> nearest_errors(Bit(0) & Bit(1), [[0, 0], [0, 1]], [0, 0], radius=1).distances.tolist()
+    [inf, 1.0]
     """
 
     distances: Array

@@ -27,6 +27,9 @@ class Rollouts(Oracle):
     With f scaled to [0, 1], a coin that shows heads with probability f on a random continuation
     has the partial average as its bias: A from the prefix, B with the candidate. Both rules are
     (1 - B) / (1 + sZ), with s = p and Z = A for p-Res, and s = 1 - p and Z = 1 - A for p-Tam.
+
+    >>> Rollouts.cost(PTam("1/10"), n=90)
+    10
     """
 
     def judges(

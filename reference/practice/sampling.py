@@ -38,7 +38,13 @@ _LEAST_ENCLOSED = 2000  # blocks. Exact averages have as many digits
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Draws:
-    """Arrays of shape (size, n), and the runs of f that the attack made."""
+    """Arrays of shape (size, n), and the runs of f that the attack made.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> draws = play(PRes("1/4"), vote, size=10, rng=0)
+    >>> draws.sequences.shape, draws.tampered.shape
+    ((10, 3), (10, 3))
+    """
 
     sequences: Array
     runs: int
@@ -246,5 +252,9 @@ def sample(
 
     By default PTam and PRes use the engine or rollouts, whichever runs f less. Both give exactly
     the ideal law.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> sample(PTam("1/4"), vote, size=100, rng=0).shape
+    (100, 3)
     """
     return play(attack, f, size, rng=rng, oracle=oracle, n_jobs=n_jobs, progress=progress).sequences

@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 def elimination_failure(
     target: MonotoneConjunction, distribution: BitDistribution, m: int, radius: int, epsilon: Number
 ) -> Rational:
-    """Pr[the exact-in-the-ball risk is above epsilon] for `eliminate` on m examples."""
+    """Pr[the exact-in-the-ball risk is above epsilon] for `eliminate` on m examples.
+
+    >>> elimination_failure(MonotoneConjunction([0]), ProductBits(["1/2"] * 3), 2, 1, "1/2")
+    47/64
+    """
     require_type("target", target, MonotoneConjunction, "a MonotoneConjunction")
     n, m, radius = dimension(distribution), whole("m", m), whole("radius", radius)
     threshold, needed = read("epsilon", epsilon), set(Concept("target", target, n).variables or ())

@@ -13,7 +13,11 @@ if TYPE_CHECKING:
 
 
 def eliminate(training_set: Iterable[tuple[Any, Any]], n: int) -> MonotoneConjunction:
-    """Start from all n bits, and drop each one that is 0 in a positive example."""
+    """Start from all n bits, and drop each one that is 0 in a positive example.
+
+    >>> eliminate([((1, 0, 1), 1), ((0, 0, 0), 0)], n=3)
+    MonotoneConjunction([0, 2])
+    """
     kept = set(range(whole("n", n)))
     for x, label in (pair("each example", e) for e in listed("training_set", training_set)):
         if len(point := as_point("x", x)) != n:

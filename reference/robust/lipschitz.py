@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
 
 def log_lipschitz_constant(distribution: BitDistribution) -> Rational:
-    """JMLR Definition 31: the least alpha. It is sympy's infinity if some point has no mass."""
+    """JMLR Definition 31: the least alpha. It is sympy's infinity if some point has no mass.
+
+    >>> log_lipschitz_constant(ProductBits(["1/3", "1/2"]))
+    2
+    """
     from sympy import oo
 
     n = dimension(distribution)
@@ -42,7 +46,11 @@ def _bits(variables: Iterable[int], n: int) -> list[int]:
 
 
 def marginal(distribution: BitDistribution, variables: Iterable[int]) -> BitDistribution:
-    """The distribution of these bits, in this order."""
+    """The distribution of these bits, in this order.
+
+    >>> marginal(ProductBits(["1/2", "1/3"]), [1])
+    ProductBits(['1/3'])
+    """
     chosen = _bits(variables, dimension(distribution))
     if isinstance(distribution, ProductBits):
         return ProductBits(distribution.ones[v] for v in chosen)
@@ -50,7 +58,11 @@ def marginal(distribution: BitDistribution, variables: Iterable[int]) -> BitDist
 
 
 def conditional(distribution: BitDistribution, fixed: Mapping[int, int]) -> BitDistribution:
-    """The distribution of the other bits, given the values of some."""
+    """The distribution of the other bits, given the values of some.
+
+    >>> conditional(Distribution.uniform([(0, 0), (1, 0), (1, 1)]), {0: 1})
+    Distribution({(0,): '1/2', (1,): '1/2'})
+    """
     require_type("fixed", fixed, Mapping, "a mapping from variables to bits")
     n = dimension(distribution)
     known = dict(

@@ -16,7 +16,11 @@ def _repeats(k: int) -> int:
 
 @frozen
 class Reduction:
-    """Each bit is repeated 2k + 1 times, and the label follows."""
+    """Each bit is repeated 2k + 1 times, and the label follows.
+
+    >>> Reduction(k=1).encode((0, 1), label=1)
+    (0, 0, 0, 1, 1, 1, 1)
+    """
 
     k: int = field(converter=_repeats)
 

@@ -12,7 +12,12 @@ from exact.cube import AnyConcept, Concept, Point, as_point, point_numbered, val
 
 @dataclass(frozen=True, eq=False)
 class Witness:
-    """Two concepts that agree at a point and differ at its neighbour."""
+    """Two concepts that agree at a point and differ at its neighbour.
+
+    >>> found = witness([Bit(0), Bit(1)], n=2)
+    >>> found.point, found.neighbour
+    ((0, 0), (0, 1))
+    """
 
     first: AnyConcept
     second: AnyConcept
@@ -32,7 +37,11 @@ def _members(concepts: Iterable[AnyConcept]) -> list[AnyConcept]:
 
 
 def witness(concepts: Iterable[AnyConcept], n: int) -> Witness | None:
-    """Why no learner is robust for a class on n bits, or None if the class is trivial."""
+    """Why no learner is robust for a class on n bits, or None if the class is trivial.
+
+    >>> witness([Bit(0), Bit(1)], n=2).point, witness([Bit(0)], n=2)
+    ((0, 0), None)
+    """
     n, distinct = whole("n", n), {}
     for concept in (Concept("a concept", given, n) for given in _members(concepts)):
         table = concept.table()
@@ -52,12 +61,20 @@ def witness(concepts: Iterable[AnyConcept], n: int) -> Witness | None:
 
 
 def is_trivial(concepts: Iterable[AnyConcept], n: int) -> bool:
-    """At most two functions, which differ at every point."""
+    """At most two functions, which differ at every point.
+
+    >>> is_trivial([Bit(0), ~Bit(0)], n=2), is_trivial([Bit(0), Bit(1)], n=2)
+    (True, False)
+    """
     return witness(concepts, n) is None
 
 
 def learn_trivial(concepts: Iterable[AnyConcept], example: tuple[Iterable[int], int]) -> AnyConcept:
-    """The member of a trivial class that fits one example (x, label)."""
+    """The member of a trivial class that fits one example (x, label).
+
+    >>> learn_trivial([Bit(0), ~Bit(0)], ((1, 1), 0))
+    ~Bit(0)
+    """
     x, label = pair("example", example)
     members, point = _members(concepts), as_point("x", x)
     if not is_trivial(members, len(point)):

@@ -40,7 +40,11 @@ def fresh_block(turn: Turn) -> Outcome:
 
 
 class Threat(ABC):
-    """One of the paper's four classes. Besides a program, each has a test of what is legal."""
+    """One of the paper's four classes. Besides a program, each has a test of what is legal.
+
+    >>> isinstance(WeakBudget("1/10"), Threat), WeakBudget("1/10").budget(n=25)
+    (True, 2)
+    """
 
     def __init_subclass__(cls) -> None:
         if cls.__module__ != __name__:
@@ -102,7 +106,12 @@ class _ByChance(Threat):
 
 
 class Tampering(_ByChance):
-    """Definition 5: with probability p, the adversary may play any block of the support."""
+    """Definition 5: with probability p, the adversary may play any block of the support.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> optimal(Tampering("1/4"), vote).mean
+    175/256
+    """
 
     def program(self, turn: Turn) -> Outcome:
         honest = turn.draw()
@@ -112,7 +121,12 @@ class Tampering(_ByChance):
 
 
 class Resetting(_ByChance):
-    """Definition 5: with probability p, the adversary may have the block drawn again."""
+    """Definition 5: with probability p, the adversary may have the block drawn again.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> optimal(Resetting("1/4"), vote).mean
+    1215/2048
+    """
 
     def program(self, turn: Turn) -> Outcome:
         honest = turn.draw()
@@ -174,7 +188,12 @@ class _ByBudget(Threat):
 
 
 class StrongBudget(_ByBudget):
-    """Definition 14: the adversary sees each block, and may change up to pn of them."""
+    """Definition 14: the adversary sees each block, and may change up to pn of them.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> optimal(StrongBudget(count=1), vote).mean
+    7/8
+    """
 
     def program(self, turn: Turn) -> Outcome:
         honest = turn.draw()
@@ -205,6 +224,10 @@ class WeakBudget(_ByBudget):
 
     As the definition is printed, a guess that matches the honest block is free: `charge="changes"`.
     Theorem 15 is then false, so by default each intervention is charged.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> optimal(WeakBudget(count=1), vote).mean
+    3/4
     """
 
     charge: str = field(default="interventions", converter=_charge)

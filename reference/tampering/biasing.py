@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import attrs
@@ -40,6 +39,7 @@ def tampering_rate(p: Any) -> Rational:
     if is_symbolic(p):
         if p is not EVERY_P and not getattr(p, "is_Symbol", False):
             raise wrong("p", "a number or one symbol (you may substitute into the result)", p)
+        read_or_curve("p", p)
         return p
     rate = read("p", p)
     if not 0 <= rate < 1:
@@ -52,7 +52,12 @@ def show_rate(p: Any) -> str:
 
 
 def partial_average(f: Objective, prefix: Iterable[Outcome]) -> Rational:
-    """Definition 9: the mean of f over honest continuations of the prefix, on f's own scale."""
+    """Definition 9: the mean of f over honest continuations of the prefix, on f's own scale.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> partial_average(vote, [1])
+    3/4
+    """
     require_type("f", f, Objective, "an Objective")
     return f.mean_after(prefix)
 
@@ -68,7 +73,11 @@ def loop(accept: Real, mean_reject: Real, rounds: int | None) -> Real:
 
 
 def variation(p: Real, accept: Real, mean_reject: Real, rounds: int | None) -> Real:
-    """Definition 26: the (p, k, rho)-variation's mass at d, over D(d). `accept` is rho(d)."""
+    """Definition 26: the (p, k, rho)-variation's mass at d, over D(d). `accept` is rho(d).
+
+    >>> variation(p=0.5, accept=1, mean_reject=0.5, rounds=None)
+    1.5
+    """
     return (1 - p) + p * loop(accept, mean_reject, rounds)
 
 
@@ -111,7 +120,7 @@ class Variation(ABC):
         if self.is_p_tam or self.is_p_res:
             return self.rejection(read_or_curve("p", self.p), a, b)
         p = EVERY_P if is_symbolic(self.p) else self.p
-        return probabilities("the rejection rule", partial(self.rejection, p), a, b, where)
+        return probabilities("the rejection rule", self.rejection, p, a, b, where)
 
     def round_at(self, at: Outlook) -> tuple[Real, Real]:
         """Each block's chance of being rejected, and the chance that a round fails."""
@@ -133,7 +142,12 @@ class Variation(ABC):
 
 
 class PTam(Variation):
-    """Construction 1, ideal p-Tam. With `cut=k` it is Construction 4, ideal k-cut p-Tam."""
+    """Construction 1, ideal p-Tam. With `cut=k` it is Construction 4, ideal k-cut p-Tam.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> analyze(PTam("1/4"), vote).mean
+    4/7
+    """
 
     def __init__(self, p: Number, cut: int | None = None) -> None:
         super().__init__(p, None if cut is None else whole("cut", cut, least=1))
@@ -148,7 +162,12 @@ class PTam(Variation):
 
 
 class PRes(Variation):
-    """Construction 2, ideal p-Res."""
+    """Construction 2, ideal p-Res.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> analyze(PRes("1/4"), vote).mean
+    5/9
+    """
 
     def __init__(self, p: Number) -> None:
         super().__init__(p, 1)

@@ -20,6 +20,11 @@ Learner = Callable[[Prefix], Iterable[tuple[Hypothesis, fmpq]]]  # each h, and i
 
 
 def zero_one(prediction: object, label: object) -> bool:
+    """Whether a prediction is wrong.
+
+    >>> zero_one("cat", "dog"), zero_one(1, 1.0)
+    (True, False)
+    """
     if not (differs := bool(prediction != label)) or type(prediction) is type(label):
         return differs
     if str(prediction) in (str(label), str([label])):  # "1" or [1] for 1 would always be wrong
@@ -36,7 +41,11 @@ def labelled(data: Distribution) -> Distribution:
 
 
 def risk(h: Hypothesis, data: Distribution, loss: Loss = zero_one) -> Rational:
-    """The expected loss of a hypothesis."""
+    """The expected loss of a hypothesis.
+
+    >>> risk(lambda x: 0, Distribution.uniform([(0, 0), (1, 1), (2, 1)]))
+    2/3
+    """
     require_function("h", h)
     require_function("loss", loss)
     return labelled(data).expect(partial(_loss_on, h, loss))

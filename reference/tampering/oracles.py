@@ -33,7 +33,12 @@ class Oracle(ABC):
 
 @frozen
 class Exact(Oracle):
-    """The ideal oracle: partial averages from the engine's graph."""
+    """The ideal oracle: partial averages from the engine's graph.
+
+    >>> vote = Objective(Distribution.uniform([0, 1]), 3, lambda z: sum(z) >= 2)
+    >>> sample(PTam("1/4"), vote, size=10, rng=0, oracle=Exact()).shape
+    (10, 3)
+    """
 
     def judges(
         self, attack: Variation, f: Objective, size: int
@@ -59,6 +64,9 @@ class Estimates(Oracle):
 
     It is Definition 23's oracle but for a small chance. The prefix is estimated once for a block,
     and each candidate afresh.
+
+    >>> Estimates("1/10").runs
+    2996
     """
 
     epsilon: Rational = field(converter=_accuracy)
@@ -99,6 +107,10 @@ def efficient(attack: Variation, n: int, loss: Number) -> tuple[Variation, Estim
 
     By this project's forms of Appendix A.3's bounds, each block loses `moved` times epsilon to the
     oracle, and 2(k + 1) epsilon to estimates that fail. A cut that is too short is made longer.
+
+    >>> attack, oracle = efficient(PTam("1/10"), n=5, loss="1/2")
+    >>> attack, oracle.epsilon
+    (PTam('1/10', cut=3), 5/857)
     """
     require_papers_attack(attack, "efficient")
     p, n, allowed = read("p", attack.p), whole("n", n, least=1), read("loss", loss)

@@ -46,6 +46,10 @@ class Problem(PicklesFunctions):
     """A distribution over examples (x, y), a class and a loss, as in Section 2.
 
     A hypothesis is a function of x, a mapping from x, or a row of labels for x = 0, 1, 2...
+
+    >>> problem = Problem(Distribution.uniform([(0, 0), (1, 1)]), [[0, 1], [0, 0]])
+    >>> problem.bad(n=3, epsilon=0).mean
+    1/8
     """
 
     data: Distribution = field(converter=labelled)

@@ -42,18 +42,42 @@ ASSUMPTIONS = TANGENT, SUM, INVERSE, HOEFFDING = (
 
 
 def exp_above_tangent(x: Like) -> Theorem:
-    """1 + x <= exp(x)."""
+    """1 + x <= exp(x).
+
+    >>> def body(x):
+    ...     return at_most(x, exp(x))
+    >>> def proof(x):
+    ...     return exp_above_tangent(x)
+    >>> verify(claim("c", x=strategies.rationals(), proof=proof)(body)).evidence
+    ['proved', 'searched']
+    """
     return assumption(TANGENT, 1 + term(x) <= EXP(x))
 
 
 def exp_of_sum(x: Like, y: Like) -> Theorem:
-    """exp(x + y) = exp(x) exp(y), and exp(0) = 1."""
+    """exp(x + y) = exp(x) exp(y), and exp(0) = 1.
+
+    >>> def body(x):
+    ...     return at_most(0, exp(x))
+    >>> def proof(x):
+    ...     return exp_of_sum(x / 2, x / 2)
+    >>> verify(claim("c", x=strategies.rationals(), proof=proof)(body)).evidence
+    ['proved', 'searched']
+    """
     statement = (EXP(term(x) + y) == EXP(x) * EXP(y)) & (EXP(0) == 1)
     return assumption(SUM, statement)
 
 
 def exp_of_log(y: Like) -> Theorem:
-    """exp(log(y)) = y, for y > 0."""
+    """exp(log(y)) = y, for y > 0.
+
+    >>> def body(p):
+    ...     return at_most(log(p), p)
+    >>> def proof(p):
+    ...     return [exp_of_log(p), exp_above_tangent(log(p))]
+    >>> verify(claim("c", p=strategies.probabilities(), proof=proof)(body)).evidence
+    ['proved', 'searched']
+    """
     return assumption(INVERSE, implies(term(y) > 0, EXP(LOG(y)) == y))
 
 

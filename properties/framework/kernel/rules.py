@@ -104,6 +104,12 @@ def prove(name: str, statement: Like, *facts: Facts) -> Theorem:
     """The statement, if the solver can get it from the facts and the claim's premises.
 
     Each recursive function in it that is taken at 0, or at something plus 1, is unfolded.
+
+    >>> def proof(p):
+    ...     return prove("a square", (p - 1) ** 2 >= 0)
+    >>> c = claim("c", p=strategies.rationals(), proof=proof)(lambda p: at_most(2 * p, p**2 + 1))
+    >>> verify(c).evidence
+    ['proved', 'searched']
     """
     if (now := context.get(None)) is None:
         raise ValueError("a step must be made inside a claim's `proof` function")
@@ -179,6 +185,12 @@ def induction(
 
     `base` gets the other parameters. `step` gets them all, and then the hypothesis, which is a
     function of the others. Each gives the facts that its part needs.
+
+    >>> def proof(k):
+    ...     return induction("doubling", lambda m: 2**m >= m + 1)(k)
+    >>> c = claim("c", k=strategies.sizes(), proof=proof)(lambda k: at_most(k, 2**k))
+    >>> verify(c).evidence
+    ['proved', 'searched']
     """
     first = next(iter(inspect.signature(statement).parameters))
     m, *others = variables = _variables(statement, {**sorts, first: NAT})

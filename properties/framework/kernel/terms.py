@@ -249,6 +249,14 @@ def every(*statements: Like) -> Term:
 
 
 def implies(premise: Like, conclusion: Like) -> Term:
+    """The statement that the conclusion holds wherever the premise does.
+
+    >>> def proof(p):
+    ...     return prove("a step", implies(p <= 1, p**2 <= p))
+    >>> c = claim("c", p=strategies.rationals(), proof=proof)(lambda p: at_most(p**2, p))
+    >>> verify(c).evidence
+    ['proved', 'searched']
+    """
     return ~every(premise, ~formula(conclusion))
 
 

@@ -369,3 +369,36 @@ def test_a_large_table_of_floats():
     assert Objective.from_table(COIN, table).mean == Objective.from_table(COIN, table.tolist()).mean
     with pytest.raises(ValueError, match="within its bounds"):
         Objective.from_table(COIN, 2 * table)
+
+
+def _catching(p, a, b):
+    try:
+        return 0.5 if float(b) < p else 0
+    except Exception:
+        return 0
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        _catching,
+        lambda p, a, b: (1 - b) / (4 if isinstance(b + p, Rational) else 8),
+        lambda p, a, b: 0 if p in {Rational(1, 2)} else (1 - b) / 4,
+    ],
+)
+def test_a_rule_that_tells_kinds_of_number_apart_is_refused(rule):
+    kind = type("Rule", (r.Variation,), {"rejection": staticmethod(rule)})
+    with pytest.raises(ValueError, match=r"every kind of number|unhashable"):
+        analyze(kind(p), vote(3))
+    if rule(Rational(1, 2), Rational(0), Rational(-1)):
+        with pytest.raises(ValueError, match="every kind of number"):
+            analyze(kind(0.5), vote(3), exact=False)
+
+
+def test_a_game_may_not_test_its_symbol():
+    with pytest.raises(ValueError, match="comparison with the symbol p"):
+        optimal(r.Game(lambda turn: turn.draw() if p == 0 else 1), vote(3))
+    with pytest.raises(ValueError, match="may lie between 0 and 1"):
+        Tampering(sympy.Symbol("p", negative=True))
+    peaked = r.Game(lambda turn: int(turn.toss(4 * p * (1 - p))))
+    assert optimal(peaked, vote(1)).mean == 4 * p - 4 * p**2

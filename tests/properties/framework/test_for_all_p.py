@@ -30,12 +30,14 @@ def test_a_claim_that_fails_on_a_sliver_is_refuted_there():
 @pytest.mark.parametrize(
     "body",
     [
-        lambda p: at_most(0, -1 if p == Rational(1, 2) else p),
-        lambda p: at_most(0, p if p < 0.5 else -p),
-        lambda p: at_most(0, 1 / (p - Rational(1, 2)) ** 2),
+        lambda p: at_most(0, -1 if p == Rational(1, 3) else p),
+        lambda p: at_most(0, -1 if p in {Rational(1, 3)} else p),
+        lambda p: equal(p, p + every_p() - every_p()),
+        lambda p: at_most(0, -p if 0.6 < p < 0.7 else p),
+        lambda p: at_most(0, 1 / (p - Rational(1, 3)) ** 2),
         lambda p: at_most(p, exp(p)),
-        lambda p: at_most(float(p), 1),
-        lambda p: at_most(0, -1 if p in (0.25, 0.5) else p),
+        lambda p: at_most(int(float(p)), 1),
+        lambda p: at_most(0, -1 if p in (0.25, 0.75) else p),
     ],
 )
 def test_what_depends_on_p_is_never_passed_over(body):
@@ -58,3 +60,14 @@ def test_an_enclosure_is_checked_only_where_it_decides(check, verdict):
         lambda p: check(analyze(PTam(p), LONG, exact=False).mean)
     )
     assert verify(body).verdict == verdict
+
+
+def test_two_unknowns_are_not_taken_for_one():
+    both = claim("c", exhaustive=grid("g", p=[every_p()], q=[every_p()]))(
+        lambda p, q: at_most(p * q, 1)
+    )
+    assert "must stand once" in verify(both).reason
+
+
+def test_a_body_that_tells_every_p_from_a_number_is_refuted():
+    assert for_every_p(lambda p: at_most(isinstance(p, Rational), 0)).verdict == "refuted"
