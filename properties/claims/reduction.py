@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hypothesis import strategies as st
 
@@ -12,9 +12,6 @@ from properties.claims.common import claim
 from reference import Reduction
 from reference import constant_in_ball_risk as RC
 from reference import exact_in_ball_risk as RE
-
-if TYPE_CHECKING:
-    pass
 
 
 @st.composite

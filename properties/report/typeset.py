@@ -14,11 +14,12 @@ _TOKEN = re.compile(
 _LETTERS = {
     name: unicodedata.lookup(f"GREEK SMALL LETTER {'epsilon' if name == 'eps' else name}")
     for name in ("alpha", "beta", "delta", "eps", "eta", "mu", "nu", "pi", "rho", "tau")
-}
+} | {"Omega": "\N{GREEK CAPITAL LETTER OMEGA}"}
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "=", "-": "\N{MINUS SIGN}", "*": "·"}
 _BREAKS = {"+", "-", "=", "<", ">", "<=", ">=", "!=", "=="}
 _FUNCTIONS = {"Bin", "Pr", "RC", "RE", "ceil", "exp", "floor", "ln", "log", "max", "sqrt"}
 _PRODUCTS = {"np", "npk", "nq", "pa", "pb", "pe", "pk", "pn"}
+_WORDS = {"and", "for", "in", "then"}
 _CLOSING = {"(": ")", "[": "]"}
 _OPERATORS = {*_BREAKS, *"()[]*/^_|~", "**"}
 
@@ -28,7 +29,7 @@ def formula(text: str) -> str:
     lines: list[list[str]] = [[]]
     for kind, markup in _row(iter(token for token in _TOKEN.findall(text) if token.strip())):
         lines[-1].append(markup)
-        if kind in _BREAKS:
+        if kind in _BREAKS | _WORDS:
             lines[-1].append("<mspace/>")
             lines.append([])
     return "<wbr>".join(f"<math>{''.join(line)}</math>" for line in lines if line)
@@ -73,6 +74,8 @@ def _row(tokens: Iterator[str], closing: str = "") -> list[Item]:
                 items[-1] = "factor", f"<mrow>{items[-1][1]}<mrow>{markup}</mrow></mrow>"
             else:
                 items.append(("group" if is_closed else token, f"<mrow>{markup}</mrow>"))
+        elif token == "-" and not (items and _is_factor(items[-1])):
+            items.append(("minus", f'<mo form="prefix" lspace="0" rspace="0">{_SIGNS[token]}</mo>'))
         else:
             items.append(_atom(token))
         if token == closing:
@@ -81,6 +84,8 @@ def _row(tokens: Iterator[str], closing: str = "") -> list[Item]:
 
 
 def _atom(token: str) -> Item:
+    if token in _WORDS:
+        return token, f'<mo lspace="0.4em" rspace="0.4em">{token}</mo>'
     if not token[0].isalnum():
         return token, f"<mo>{escape(_SIGNS.get(token, token))}</mo>"
     if token[0].isdigit():
@@ -114,7 +119,7 @@ def _with_scripts(items: list[Item]) -> list[Item]:
     done: list[Item] = []
     while items:
         item, *items = items
-        length = 2 if items and items[0][0] == "-" else 1
+        length = 2 if items and items[0][0] == "minus" else 1
         if (
             item[0] in ("^", "**", "_")
             and done

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exact import listed, pair, whole, wrong
 from exact.cube import MonotoneConjunction, as_point
-
-if TYPE_CHECKING:
-    pass
 
 
 def eliminate(training_set: Iterable[tuple[Any, Any]], n: int) -> MonotoneConjunction:
