@@ -32,10 +32,10 @@ from exact.purity import (
     call_on_state,
     generator_states,
     generators_of,
-    require_no_test_of_a_symbol,
     without_unseeded_draws,
 )
 from exact.reach import enclosed, held_by, names_in, reachable
+from exact.symbols import require_no_test_of_a_symbol
 from exact.table import NotInTable, Table
 
 __all__ = [

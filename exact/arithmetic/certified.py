@@ -1,6 +1,8 @@
 """Comparisons with exp and log, through enclosures that are refined until they decide."""
 
 import math
+import operator
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial, reduce
@@ -16,6 +18,31 @@ _MOST_BITS = 2**17
 
 class Undecided(ArithmeticError, ValueError):
     """No enclosure separates the two sides. They may be equal."""
+
+
+class Uncertain(ABC):
+    """A number of which a comparison may have no one answer. Then it raises `Undecided`."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def _decided(self, other: object, relation: Callable[[fmpq, int], bool]) -> bool:
+        """`relation(self - other, 0)`."""
+
+    def __lt__(self, other: object) -> bool:
+        return self._decided(other, operator.lt)
+
+    def __le__(self, other: object) -> bool:
+        return self._decided(other, operator.le)
+
+    def __gt__(self, other: object) -> bool:
+        return self._decided(other, operator.gt)
+
+    def __ge__(self, other: object) -> bool:
+        return self._decided(other, operator.ge)
+
+    def __bool__(self) -> bool:
+        return self._decided(0, operator.ne)
 
 
 def enclose(value: Any) -> arb:

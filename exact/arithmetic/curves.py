@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_poly
 
-from exact.arithmetic.certified import Undecided
+from exact.arithmetic.certified import Uncertain, Undecided
 from exact.arithmetic.roots import ONE, ZERO, Root, roots_inside
 from exact.errors import wrong
 from exact.limits import enforce
@@ -82,7 +82,7 @@ def _operation(
     return method
 
 
-class Curve:
+class Curve(Uncertain):
     """A comparison gives the answer that holds for every p in (0, 1), or else an error."""
 
     __slots__ = ("breaks", "pieces")
@@ -199,23 +199,8 @@ class Curve:
             raise Undecided(f"a comparison of {self!r} with {other!r} depends on p")
         return answers.pop()
 
-    def __lt__(self, other: object) -> bool:
-        return self._decided(other, operator.lt)
-
-    def __le__(self, other: object) -> bool:
-        return self._decided(other, operator.le)
-
-    def __gt__(self, other: object) -> bool:
-        return self._decided(other, operator.gt)
-
-    def __ge__(self, other: object) -> bool:
-        return self._decided(other, operator.ge)
-
     def __eq__(self, other: object) -> bool:
         return other is self or (_as_curve(other) is not None and self._decided(other, operator.eq))
-
-    def __bool__(self) -> bool:
-        return self != 0
 
     __hash__ = None  # type: ignore[assignment]  # a set or a dict would take it for one value
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
 
-from exact.arithmetic.certified import Undecided, approximate
+from exact.arithmetic.certified import Uncertain, Undecided, approximate
 from exact.errors import wrong
 from exact.numbers import decimal, rational, read
 
@@ -35,7 +35,7 @@ def _operation(on_ends: Callable[[fmpq, fmpq], fmpq], *, reflected: bool = False
     return method
 
 
-class Enclosure:
+class Enclosure(Uncertain):
     """The exact value is certain to lie from `.low` to `.high`, which are rationals.
 
     Arithmetic gives enclosures. A comparison gives the exact value's answer, or else an error.
@@ -106,23 +106,8 @@ class Enclosure:
             return relation(low, 0)
         raise Undecided(f"{self!r} cannot be compared with {other!r}, which is too close")
 
-    def __lt__(self, other: object) -> bool:
-        return self._decided(other, operator.lt)
-
-    def __le__(self, other: object) -> bool:
-        return self._decided(other, operator.le)
-
-    def __gt__(self, other: object) -> bool:
-        return self._decided(other, operator.gt)
-
-    def __ge__(self, other: object) -> bool:
-        return self._decided(other, operator.ge)
-
     def __eq__(self, other: object) -> bool:
         return other is not None and self._decided(other, operator.eq)
-
-    def __bool__(self) -> bool:
-        return self != 0
 
     def __contains__(self, value: object) -> bool:
         low, high = Enclosure.of(value).ends

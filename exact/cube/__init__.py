@@ -13,18 +13,8 @@ from exact.cube.bits import (
     support_of,
 )
 from exact.cube.concepts import Concept, concepts_on, value_at
-from exact.cube.formulas import (
-    Bit,
-    Constant,
-    DecisionList,
-    Formula,
-    Halfspace,
-    Joined,
-    MonotoneConjunction,
-    Not,
-    Opaque,
-    joined,
-)
+from exact.cube.families import DecisionList, Halfspace, MonotoneConjunction
+from exact.cube.formulas import Bit, Constant, Formula, Joined, Not, Opaque, joined
 from exact.cube.masses import masses_near
 from exact.cube.nearest import Search, nearest_point
 from exact.cube.opaque import AnyConcept

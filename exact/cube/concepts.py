@@ -12,18 +12,8 @@ from exact.caching import cached
 from exact.cube import fitted, opaque, packed
 from exact.cube.bits import Point, as_bits
 from exact.cube.building import Fitted
-from exact.cube.formulas import (
-    Bit,
-    Constant,
-    Formula,
-    Halfspace,
-    MonotoneConjunction,
-    Opaque,
-    Rows,
-    Threshold,
-    as_formula,
-    joined,
-)
+from exact.cube.families import Halfspace, MonotoneConjunction, Threshold
+from exact.cube.formulas import Bit, Constant, Formula, Opaque, Rows, as_formula, joined
 from exact.cube.opaque import BATCH_BITS, INSTEAD, AnyConcept
 from exact.cube.scores import Linear, Scores
 from exact.errors import brief

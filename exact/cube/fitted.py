@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exact.arithmetic import Array
-from exact.cube.formulas import Halfspace
+from exact.cube.families import Halfspace
 from exact.cube.opaque import AnyConcept, answers, model_input
 from exact.cube.scores import Forest, Linear, Scores
 

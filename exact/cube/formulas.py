@@ -1,24 +1,23 @@
-"""Concepts with structure: bits, the operators & | ^ ~, halfspaces and decision lists."""
+"""Concepts with structure: bits, and the operators & | ^ ~ on any concepts."""
 
 from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import reduce
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import Any, ClassVar, NoReturn, Protocol, TypeVar
 
 import numpy as np
 from attrs import field, frozen
-from flint import fmpq
 
 from exact.arithmetic import Array
 from exact.caching import cached
-from exact.cube.bits import as_bits, as_point, labels_of
+from exact.cube.bits import as_bits, as_point
 from exact.cube.opaque import AnyConcept, answers, as_opaque, check_width
-from exact.errors import brief, listed, wrong
+from exact.errors import brief, wrong
 from exact.meter import spend
-from exact.numbers import Number, common_denominator, read, show, whole
+from exact.numbers import whole
 
 T = TypeVar("T")
 
@@ -45,6 +44,7 @@ class Formula(ABC):
     """A concept that is made of its `parts`. Calling it on a tuple of bits gives its value."""
 
     __array_ufunc__ = None  # so that `array & formula` is a formula
+    spells_its_parts: ClassVar[bool] = True
 
     @property
     def parts(self) -> Sequence[Formula]:
@@ -137,8 +137,7 @@ class Formula(ABC):
         """Shared parts can make the text exponentially long."""
         lengths: dict[int, int] = {}
         for step in self.steps:
-            is_brief = isinstance(step, MonotoneConjunction | Halfspace)
-            lengths[id(step)] = 1 if is_brief else 1 + sum(lengths[id(x)] for x in step.parts)
+            lengths[id(step)] = 1 + step.spells_its_parts * sum(lengths[id(x)] for x in step.parts)
         return (
             self.spelled()
             if lengths[id(self)] <= 100
@@ -162,7 +161,7 @@ def as_formula(name: str, given: AnyConcept) -> Formula:
     return Opaque(opaque)
 
 
-def _index(given: int) -> int:
+def bit_number(given: int) -> int:
     if isinstance(given, bool | np.bool_):
         raise wrong("variables", "the numbers of bits, not a mask", given)
     return whole("each variable", given)
@@ -176,7 +175,7 @@ class Bit(Formula):
     True
     """
 
-    index: int = field(converter=_index)
+    index: int = field(converter=bit_number)
 
     @property
     def identity(self) -> Hashable:
@@ -257,162 +256,6 @@ def joined(sign: str, concepts: Iterable[AnyConcept]) -> Formula:
         part = as_formula(f"each side of {sign}", given)
         members += part.members if isinstance(part, Joined) and part.sign == sign else [part]
     return Joined(sign, tuple(members))
-
-
-def _variables(given: Iterable[int]) -> frozenset[int]:
-    return frozenset(map(_index, listed("variables", given)))
-
-
-@frozen(repr=False, slots=False, eq=False)
-class MonotoneConjunction(Formula):
-    """1 where all the given bits are 1. Bits count from 0.
-
-    >>> MonotoneConjunction([0, 2])((1, 0, 1))
-    True
-    """
-
-    variables: frozenset[int] = field(converter=_variables)
-
-    @property
-    def identity(self) -> Hashable:
-        return self.variables
-
-    @cached
-    def parts(self) -> Sequence[Formula]:
-        return list(map(Bit, sorted(self.variables)))
-
-    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
-        return logic.joined("&", parts or [logic.constant(True)])
-
-    def fit_to(self, name: str, n: int) -> None:
-        if self.variables:
-            Bit(max(self.variables)).check_width(name, n)
-
-    def spelled(self) -> str:
-        return f"MonotoneConjunction({brief(sorted(self.variables))})"
-
-
-@frozen(repr=False, slots=False, eq=False)
-class Threshold(Formula):
-    """1 where the whole weights of the tests that hold add up to the threshold or more."""
-
-    tests: Sequence[Formula]
-    weights: Sequence[int]
-    threshold: int
-
-    @staticmethod
-    def of(terms: Iterable[tuple[Formula, int]], threshold: int) -> Threshold:
-        """The heaviest tests come first, which keeps a diagram small."""
-        ranked = sorted((term for term in terms if term[1]), key=lambda term: -abs(term[1]))
-        return Threshold([test for test, _ in ranked], [weight for _, weight in ranked], threshold)
-
-    @property
-    def parts(self) -> Sequence[Formula]:
-        return self.tests
-
-    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
-        return logic.at_least(parts, self.weights, self.threshold)
-
-
-def _weights(given: Iterable[Number] | Mapping[int, Number]) -> tuple[tuple[int, fmpq], ...]:
-    if isinstance(given, str):
-        raise wrong("weights", "a sequence with one for each bit", given)
-    if all(type(bit) is int for bit in labels_of(given) or [None]):  # a Series by bit number
-        given = dict(zip(labels_of(given), listed("weights", given), strict=True))
-    pairs = (
-        given.items()
-        if isinstance(given, Mapping)
-        else enumerate(listed("weights", given, ordered=True))
-    )
-    return tuple(sorted((_index(bit), read("each weight", weight)) for bit, weight in pairs))
-
-
-def _threshold(given: Number) -> fmpq:
-    return read("threshold", given)
-
-
-@frozen(repr=False, slots=False, eq=False)
-class Halfspace(Formula):
-    """1 where the weighted sum of the bits is at least the threshold.
-
-    The weights are those of bits 0, 1, 2..., or a mapping from bits to weights.
-
-    >>> Halfspace([2, -1, "1/2"], 1)((1, 1, 0))
-    True
-    """
-
-    terms: tuple[tuple[int, fmpq], ...] = field(converter=_weights, alias="weights")
-    threshold: fmpq = field(converter=_threshold)
-
-    @property
-    def identity(self) -> Hashable:
-        return self.terms, self.threshold
-
-    @cached
-    def in_integers(self) -> tuple[dict[int, int], int]:
-        """The weights and the threshold, scaled."""
-        unit = common_denominator({weight.q for _, weight in self.terms}, len(self.terms))
-        weights = {bit: int((weight * unit).p) for bit, weight in self.terms}
-        return weights, int((self.threshold * unit).ceil())
-
-    @cached
-    def parts(self) -> Sequence[Formula]:
-        weights, threshold = self.in_integers
-        return [Threshold.of(((Bit(bit), w) for bit, w in weights.items()), threshold)]
-
-    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
-        return parts[0]
-
-    def check_width(self, name: str, n: int) -> None:
-        if self.terms:
-            Bit(self.terms[-1][0]).check_width(name, n)
-
-    def spelled(self) -> str:
-        weights = {bit: show(weight) for bit, weight in self.terms}
-        return f"Halfspace({brief(weights)}, '{show(self.threshold)}')"
-
-
-def _label(given: AnyConcept) -> Formula:
-    return as_formula("each label", given)
-
-
-def _rules(given: Iterable[tuple[AnyConcept, AnyConcept]]) -> tuple[tuple[Formula, Formula], ...]:
-    rules = listed("rules", given, ordered=True)
-    for rule in rules:
-        if not isinstance(rule, tuple | list) or len(rule) != 2:
-            raise wrong("each rule", "a pair (test, label)", rule)
-    tests = [as_formula("each test", test) for test, _ in rules]
-    for test in tests:
-        if isinstance(test, Constant):  # (0, 1) could mean Bit(0), or the pair could be reversed
-            raise wrong("each test", "a concept, such as Bit(0), before its label", test)
-    return tuple(zip(tests, (_label(label) for _, label in rules), strict=True))
-
-
-@frozen(repr=False, slots=False, eq=False)
-class DecisionList(Formula):
-    """The label of the first test that holds, or else the default.
-
-    A label is 0, 1 or any concept, so lists nest into trees.
-
-    >>> DecisionList([(Bit(0), 0), (~Bit(1), 1)], 0)((0, 0))
-    True
-    """
-
-    rules: tuple[tuple[Formula, Formula], ...] = field(converter=_rules)
-    default: Formula = field(converter=_label)
-
-    @property
-    def parts(self) -> Sequence[Formula]:
-        return [*(part for rule in self.rules for part in rule), self.default]
-
-    def value(self, logic: Logic[T], parts: Sequence[T]) -> T:
-        found = parts[-1]
-        for test, label in reversed(list(zip(parts[:-1:2], parts[1::2], strict=True))):
-            found = logic.choice(test, label, found)
-        return found
-
-    def spelled(self) -> str:
-        return f"DecisionList({list(self.rules)}, {self.default})"
 
 
 @frozen

@@ -15,7 +15,8 @@ import numpy as np
 
 from exact.arithmetic import Array
 from exact.caching import cached
-from exact.cube.formulas import Bit, Formula, Threshold, joined
+from exact.cube.families import Threshold
+from exact.cube.formulas import Bit, Formula, joined
 from exact.meter import spend
 
 FAR = 2**30  # the distance to what cannot be reached

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -33,8 +32,12 @@ def enclosure_of(f: Objective, question: Question, *, needs_the_graph: bool = Fa
     course, leaves = f.in_floats(needs_the_graph=needs_the_graph)
     found = Enclosure(fmpq(0), fmpq(1))
     is_small = isinstance(course, Graph) and _edges(course) <= _MOST_EDGES_FOR_BALLS
-    with suppress(*[Undecided] * is_small), np.errstate(all="ignore"):
-        found = question(course, leaves).within(*found.ends)
+    try:
+        with np.errstate(all="ignore"):
+            found = question(course, leaves).within(*found.ends)
+    except Undecided:
+        if not is_small:
+            raise
     if is_small and found.ends[1] - found.ends[0] > _NARROW * found.ends[1]:
         with ctx.workprec(_BALL_BITS):
             balls = Boxed.of(f.on_unit_scale(f.graph.values), arb)

@@ -128,14 +128,13 @@ class Arena:
             nonlocal rows, last, turns
             layer, stages, width = graph.layers[i], self.stages[i], graph.width(i + 1)
             here, found = boards[id(stages)], list[Any]()
-            if last != (
-                now := (layer, id(stages), width, None if rows is None else rows.tobytes())
-            ):
+            now = layer, id(stages), width, None if rows is None else rows.tobytes()
+            if now != last:
                 pairs = zip(stages, here, strict=True)
-                last, turns = (
-                    now,
-                    [(board, *_places(layer, stage, board, rows, width)) for stage, board in pairs],
-                )
+                turns = [
+                    (board, *_places(layer, stage, board, rows, width)) for stage, board in pairs
+                ]
+                last = now
             if picks is not None:
                 picks.append([{} for _ in turns])
             for board, places, honest in turns:

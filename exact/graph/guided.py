@@ -58,19 +58,19 @@ def guided_mean(
         layers, befores, afters = [course.layers[i] for i in reversed(stretch)], [], []
         for layer in layers:
             afters.append(averages.take(layer.children))
-            befores.append(averages := afters[-1].through(layer.blocks.mean))
+            averages = afters[-1].through(layer.blocks.mean)
+            befores.append(averages)
         together, blocks = type(averages).side_by_side, layers[0].blocks
-        where = f"at a block from {stretch.start + 1:,} to {stretch.stop:,}"
-        at = Outlook(together(befores), together(afters), blocks.mean, partial(_same, where))
+        at = Outlook(together(befores), together(afters), blocks.mean, partial(_within, stretch))
         chances, done = blocks.weigh(relative_law(at)).shared(), 0
         for layer in layers:
-            here = chances[:, done : (done := done + layer.children.shape[1])]
-            leaves = leaves.take(layer.children).mean_under(here)
+            start, done = done, done + layer.children.shape[1]
+            leaves = leaves.take(layer.children).mean_under(chances[:, start:done])
     return leaves.item()
 
 
-def _same(text: str, column: int) -> str:
-    return text
+def _within(stretch: range, column: int) -> str:
+    return f"at a block from {stretch.start + 1:,} to {stretch.stop:,}"
 
 
 class Guided(Process):

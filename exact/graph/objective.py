@@ -187,8 +187,7 @@ class Objective:
         )
 
     def centred(self, values: Ratios) -> Ratios:
-        low, high = self.builder.bounds
-        return (2 * values - (low + high)) / (high - low)
+        return 2 * self.on_unit_scale(values) - 1
 
     def distribution(self, prefix: Iterable[Any] = ()) -> Distribution:
         """The honest distribution of the block that follows a prefix."""

@@ -19,7 +19,8 @@ from exact.graph.machine import as_state
 from exact.limits import enforce
 from exact.meter import spend
 from exact.numbers import Number
-from exact.purity import call_on_state, require_no_test_of_a_symbol
+from exact.purity import call_on_state
+from exact.symbols import require_no_test_of_a_symbol
 
 MOST_CALLS = 100  # on `turn`, along one path
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from hypothesis import strategies as st
@@ -29,44 +30,48 @@ REDUCTION: dict[str, Any] = {
 }
 
 
-@claim("hardness-reduction", where="JMLR Theorem 28", **REDUCTION)
-def hardness_reduction(case: tuple[Any, ...], rho: int) -> Check:
-    """For rho >= 1, the hypothesis recovered from any h' has risk at most RE(h', c')."""
+def _recovers(robust_risk: Callable[..., Any], case: tuple[Any, ...], rho: int) -> Check:
     require(rho >= 1)
     k, _, c, D, robust = case
     reduction = Reduction(k)
     risk = points(D).expect(lambda x: reduction.recover(robust)(x) != at(c, x))
-    return at_most(risk, RE(robust, reduction.concept(c), reduction.distribution(D, c), rho))
+    return at_most(
+        risk, robust_risk(robust, reduction.concept(c), reduction.distribution(D, c), rho)
+    )
+
+
+@claim("hardness-reduction", where="JMLR Theorem 28", **REDUCTION)
+def hardness_reduction(case: tuple[Any, ...], rho: int) -> Check:
+    """For rho >= 1, the hypothesis recovered from any h' has risk at most RE(h', c')."""
+    return _recovers(RE, case, rho)
 
 
 @claim("jmlr-theorem-28", where="JMLR Theorem 28", **REDUCTION)
 def jmlr_theorem_28(case: tuple[Any, ...], rho: int) -> Check:
     """For rho >= 1, the hypothesis recovered from any h' has risk at most RC(h', c')."""
-    require(rho >= 1)
-    k, _, c, D, robust = case
-    reduction = Reduction(k)
-    risk = points(D).expect(lambda x: reduction.recover(robust)(x) != at(c, x))
-    return at_most(risk, RC(robust, reduction.concept(c), reduction.distribution(D, c), rho))
+    return _recovers(RC, case, rho)
 
 
-@claim("jmlr-proposition-27", where="JMLR Proposition 27", **REDUCTION)
-def jmlr_proposition_27(case: tuple[Any, ...], rho: int) -> Check:
-    """For rho <= k, RC of h after the majority is h's ordinary risk."""
+def _lifts(robust_risk: Callable[..., Any], case: tuple[Any, ...], rho: int) -> Check:
     k, h, c, D, _ = case
     require(rho <= k)
     reduction = Reduction(k)
-    lifted = RC(reduction.concept(h), reduction.concept(c), reduction.distribution(D, c), rho)
+    lifted = robust_risk(
+        reduction.concept(h), reduction.concept(c), reduction.distribution(D, c), rho
+    )
     return equal(lifted, points(D).expect(lambda x: at(h, x) != at(c, x)))
 
 
 @claim("hardness-reduction-lifts", where="JMLR Proposition 27", **REDUCTION)
 def hardness_reduction_lifts(case: tuple[Any, ...], rho: int) -> Check:
     """For rho <= k, RE of h after the majority is h's ordinary risk."""
-    k, h, c, D, _ = case
-    require(rho <= k)
-    reduction = Reduction(k)
-    lifted = RE(reduction.concept(h), reduction.concept(c), reduction.distribution(D, c), rho)
-    return equal(lifted, points(D).expect(lambda x: at(h, x) != at(c, x)))
+    return _lifts(RE, case, rho)
+
+
+@claim("jmlr-proposition-27", where="JMLR Proposition 27", **REDUCTION)
+def jmlr_proposition_27(case: tuple[Any, ...], rho: int) -> Check:
+    """For rho <= k, RC of h after the majority is h's ordinary risk."""
+    return _lifts(RC, case, rho)
 
 
 @claim("hardness-reduction-last-bit", where="JMLR Theorem 28", **REDUCTION)

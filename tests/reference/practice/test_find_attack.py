@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
 from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier
 from sympy import Rational
 
 import reference as r
+from properties import plots
 from reference import (
     Attack,
     Distribution,
@@ -339,3 +341,19 @@ print([*found, mean()])
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     assert ran.stdout == "[0.0, 1.0, 0.5]\n", ran.stderr
+
+
+def test_the_plot_has_a_band_around_each_curve():
+    ax = plots.measured_error(
+        {"vote": VOTE},
+        {"$a$": r.PTam, "b": Tampering},
+        [0.5, 0],
+        size=2000,
+        runs=100,
+        rng=0,
+        ax=Figure().subplots(),
+    )
+    assert [line.get_label() for line in ax.lines] == [r"vote, \$a\$", "vote, b"]
+    exact = r.analyze(r.PTam(0.5), VOTE).mean, r.optimal(Tampering(0.5), VOTE).mean
+    for band, mean in zip(ax.collections, exact, strict=True):
+        assert band.get_paths()[0].contains_point((0.499, float(mean)))
