@@ -34,7 +34,7 @@ from exact.purity import (
     generators_of,
     without_unseeded_draws,
 )
-from exact.reach import enclosed, held_by, names_in, reachable
+from exact.reach import enclosed, held_by, is_users, names_in, reachable
 from exact.symbols import require_no_test_of_a_symbol
 from exact.table import NotInTable, Table
 
@@ -70,6 +70,7 @@ __all__ = [
     "is_function",
     "is_typed",
     "is_unknown",
+    "is_users",
     "limits",
     "listed",
     "memo",

@@ -2,17 +2,36 @@
 
 from __future__ import annotations
 
+import os
+import sysconfig
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import islice
+from pathlib import Path
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 
 import numpy as np
 
 _MOST = 500
 _OPAQUE = (int, float, str, bytes, type(None), type, ModuleType, np.ndarray)
+_LIBRARIES = (
+    "<formula>",
+    "<frozen",
+    "<attrs",
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    *(
+        str(Path(__file__).parents[1] / name) + os.sep
+        for name in ("exact", "reference", "properties")
+    ),
+)
+
+
+@cache
+def is_users(file: str) -> bool:
+    """Whether code from this file is neither a library's nor ours."""
+    return not file.startswith(_LIBRARIES) and "site-packages" not in file
 
 
 def names_in(code: CodeType) -> Iterator[str]:
@@ -33,9 +52,7 @@ def enclosed(function: FunctionType) -> dict[str, object]:
 
 def held_by(value: object) -> Iterable[object]:
     if isinstance(value, FunctionType):
-        is_users = "site-packages" not in value.__code__.co_filename
-        is_ours = (value.__module__ or "").startswith(("exact.", "reference.", "properties."))
-        names = names_in(value.__code__) if is_users and not is_ours else ()
+        names = names_in(value.__code__) if is_users(value.__code__.co_filename) else ()
         defaults = value.__defaults__, value.__kwdefaults__
         return [*map(value.__globals__.get, names), *enclosed(value).values(), *defaults]
     if isinstance(value, MethodType | BuiltinMethodType):

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 
-from exact.reach import enclosed, reachable
+from exact.reach import enclosed, is_users, reachable
 
 
 def require_no_test_of_a_symbol(function: object, outcomes: Iterable[object]) -> None:
@@ -15,7 +15,7 @@ def require_no_test_of_a_symbol(function: object, outcomes: Iterable[object]) ->
     if (sympy := sys.modules.get("sympy")) is None:
         return
     for part in reachable([function]):
-        if not isinstance(part, FunctionType) or "site-packages" in part.__code__.co_filename:
+        if not isinstance(part, FunctionType) or not is_users(part.__code__.co_filename):
             continue
         known = {name: part.__globals__.get(name) for name in part.__code__.co_names} | enclosed(
             part

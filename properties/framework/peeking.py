@@ -12,9 +12,9 @@ from typing import Any
 
 from hypothesis.errors import UnsatisfiedAssumption
 
+from exact import is_users
 from properties.framework.checks import PremiseNotMet
 from properties.framework.kernel.terms import Term
-from properties.framework.tracing import is_users
 
 _NAMES = {"isinstance", "type", "__class__", "hasattr", "getattr", "isscalar", "callable", "id"}
 _OPERATIONS = {"IS_OP": "is", "UNARY_INVERT": "~", "MATCH_CLASS": "match"}

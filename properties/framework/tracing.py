@@ -3,30 +3,16 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
-import sysconfig
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
 from threading import Event
 from types import FrameType
 from typing import Any
 
-from exact import Unaffordable, spend
+from exact import Unaffordable, is_users, spend
 
-_LIBRARIES = (
-    "<formula>",
-    "<frozen",
-    "<attrs",
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    *(
-        str(Path(__file__).parents[2] / name) + os.sep
-        for name in ("exact", "reference", "properties")
-    ),
-)
 _COST_OF_A_LINE = 0.3
 _MOST_OBJECTS = 200_000
 
@@ -77,8 +63,3 @@ def lines_metered() -> Iterator[None]:
         raise
     finally:
         sys.settrace(before)
-
-
-@cache
-def is_users(file: str) -> bool:
-    return not file.startswith(_LIBRARIES) and "site-packages" not in file

@@ -12,7 +12,9 @@ import sys
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-_OURS = ("__main__", "__mp_main__", "exact", "reference", "properties", "pytest_ptamper")
+from exact import is_users
+
+_SCRIPTS = ("__main__", "__mp_main__", "pytest_ptamper")
 _LONGEST_SETTING = 1000
 
 
@@ -23,8 +25,7 @@ class Snapshot(NamedTuple):
 
 def _is_users(name: str, module: object) -> bool:
     file = str(getattr(module, "__dict__", {}).get("__file__"))
-    is_installed = file.startswith((sys.prefix, sys.base_prefix)) or "-packages" in file
-    return file.endswith(".py") and not is_installed and name.partition(".")[0] not in _OURS
+    return file.endswith(".py") and is_users(file) and name not in _SCRIPTS
 
 
 def _outline(code: CodeType) -> object:
