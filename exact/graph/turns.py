@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
-from exact.arithmetic import Curve, Odds, read_or_curve
+from exact.arithmetic import Curve, Odds, Undecided, read_or_curve
 from exact.distribution import Distribution, Outcome, as_outcome
 from exact.errors import blame, brief, listed, require_type, wrong
 from exact.graph.layers import Graph, Support
@@ -139,7 +139,13 @@ class Turn:
 
     def toss(self, q: Number) -> bool:
         """True with probability q."""
-        if not 0 <= (chance := read_or_curve("a toss's probability", q)) <= 1:
+        chance = read_or_curve("a toss's probability", q)
+        try:
+            is_probability = 0 <= chance <= 1
+        except Undecided:
+            wanted = "between 0 and 1 wherever its symbol is, so rescale that, as in (1 + d) / 2"
+            raise wrong("a toss's probability", wanted, q) from None
+        if not is_probability:
             raise wrong("a toss's probability", "between 0 and 1", q)
         if isinstance(chance, Curve):
             self._unknowns.update(getattr(q, "free_symbols", [None]))

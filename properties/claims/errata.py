@@ -58,7 +58,10 @@ def _theorem_15(threat: Threat, second: str, n: int) -> Check:
 )
 def theorem_15_as_printed(second: str, n: int, p: str) -> Check:
     """Pr[Bad] <= beta(n - floor(pn)) against a weak adversary that pays only for changed blocks.
-    Here there are two points, and one hypothesis is wrong on the second, whose mass is given.
+    Here there are two points, one hypothesis is wrong on the second, and eps = 0. So Bad means that
+    the second point is never seen, and beta(m) is the chance of that on m honest examples. With
+    even masses and n = 2, the adversary plays the first point at once. Half the time that changed
+    nothing, and it plays it again. Otherwise the last block is honest. So Pr[Bad] = 1/2 + 1/4.
     """
     return _theorem_15(WeakBudget(p, charge="changes"), second, n)
 

@@ -7,7 +7,6 @@ class Headline(NamedTuple):
     id: str
     place: str
     gist: str
-    caveat: str = ""
 
 
 PAPERS = {
@@ -16,26 +15,33 @@ PAPERS = {
         Headline("theorem-6-legal", "Theorem 6", "The two attacks are legal"),
         Headline("corollary-7", "Corollary 7", "Any learner's error on a target"),
         Headline("corollary-8", "Corollary 8", "Any learner's chance of failing"),
-        Headline("theorem-13", "Theorem 13", "Learning survives p-tampering", "given Hoeffding"),
-        Headline("theorem-15", "Theorem 15", "Learning survives a weak budget", "once repaired"),
-        Headline("theorem-16", "Theorem 16", "A strong budget defeats learning", "given Hoeffding"),
+        Headline("theorem-13", "Theorem 13", "Learning survives p-tampering"),
+        Headline("theorem-15", "Theorem 15", "Learning survives a weak budget"),
+        Headline("theorem-16", "Theorem 16", "A strong budget defeats learning"),
         Headline("corollary-18", "Corollary 18", "p-Tam's law"),
         Headline("corollary-21", "Corollary 21", "p-Res's law"),
         Headline("lemma-27", "Lemma 27", "Close rules give close steps"),
         Headline("lemma-28", "Lemma 28", "Close steps give close means"),
         Headline("lemma-29", "Lemma 29", "A cut moves each step little"),
-        Headline("lemma-30", "Lemma 30", "A cut loses little bias", "for eps up to 1"),
+        Headline("lemma-30", "Lemma 30", "A cut loses little bias"),
     ],
     "On the Hardness of Robust Classification": [
         Headline("triviality", "Theorem 5", "Only trivial classes, for all D"),
         Headline("jmlr-theorem-7", "Theorem 7", "Distinct parities are far apart"),
         Headline("jmlr-theorem-13", "Theorem 13", "Conjunctions fail at a large radius"),
         Headline("jmlr-theorem-14", "Theorem 14", "1-decision lists are robust"),
-        Headline(
-            "jmlr-lemma-18", "Lemma 18", "A long conjunction is out of reach", "given Hoeffding"
-        ),
+        Headline("jmlr-lemma-18", "Lemma 18", "A long conjunction is out of reach"),
         Headline("jmlr-theorem-24", "Theorem 24", "2-decision lists are robust"),
         Headline("jmlr-theorem-26", "Theorem 26", "Trees are robust"),
         Headline("hardness-reduction", "Theorem 28", "The reduction from PAC learning"),
     ],
+}
+
+# What "proved" must not be read without.
+CAVEATS = {
+    "theorem-13": "given Hoeffding",
+    "theorem-15": "once repaired",
+    "theorem-16": "given Hoeffding",
+    "lemma-30": "for eps up to 1",
+    "jmlr-lemma-18": "given Hoeffding",
 }

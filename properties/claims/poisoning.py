@@ -240,7 +240,10 @@ def definition_11(problem: Problem, n: int, eps: Rational, p: Rational) -> Check
 )
 def theorem_15(problem: Problem, n: int, eps: Rational, p: Rational) -> Check:
     """Against every weak p-budget adversary that pays for each intervention, Pr[Bad] <=
-    beta(n - floor(pn)).
+    beta(n - floor(pn)). Bad means that a hypothesis with risk above eps fits the training set, and
+    beta(m) is its probability on m honest examples. The best adversary's value is defined by
+    backward induction: that no attack beats it is searched, in `best-adversary`. As printed, the
+    theorem is false: see `theorem-15-as-printed`.
     """
     best = most_bad(WeakBudget(p), problem, n, eps)
     return at_most(best, beta(problem, n - math.floor(p * n), eps))

@@ -325,18 +325,21 @@ def jmlr_lemma_34(case: Case, k: int) -> Check:
     where="JMLR Lemma 23, repaired",
     shape=st.sampled_from([(1, "1/2"), (1, "2/3"), (1, "3/4"), (2, "1/2")]),
     eps=EPSILONS,
-    overlap=st.booleans(),
+    chain=st.integers(1, 2),
+    # One chain of all the clauses. At eps = 1/100 its diagram is past the memory limit.
+    cases=[{"shape": (2, "1/2"), "eps": eps, "chain": 1000} for eps in ("49/100", "1/3", "1/10")],
     tries=10,
 )
-def jmlr_lemma_23(shape: tuple[int, str], eps: Rational, overlap: bool) -> Check:
+def jmlr_lemma_23(shape: tuple[int, str], eps: Any, chain: int) -> Check:
     """Let a k-CNF have no cover of size s, and no clause with a literal and its negation. If
     s / (k (k + 1)) is as large as Lemma 18's d for eta^k, the formula is within rho flips of x
-    with probability at most eps. Searched on products, and on s + 1 clauses with no common literal.
+    with probability at most eps. Searched on products, and on s + 1 clauses with no common literal,
+    in chains in which each shares a bit with the next.
     """
-    k, chance = shape
+    (k, chance), eps = shape, Q(eps)
     eta = _eta((ProductBits([chance]),)) ** k
     d = _least_length(eta, eps, 0)
-    starts = range(0, (k * (k + 1) * d + 1) * (stride := 1 if overlap else k), stride)
+    starts = [j + j // chain * (k - 1) for j in range(k * (k + 1) * d + 1)]
     formula = joined("&", (disjunction([(j, 1), (j + 1, 0)][:k]) for j in starts))
     return at_most(RE(formula, 0, _repeating([chance], starts[-1] + k), int(eta * d / 2)), eps)
 

@@ -46,7 +46,7 @@ def spelled(name: str, ids: Collection[str]) -> str:
             return spelling
     nearest = difflib.get_close_matches(name, ids, cutoff=0.4)
     hint = f"the nearest are {', '.join(nearest)}" if nearest else "see `ptamper list`"
-    raise NotFound(f"no claim has the id {name!r}: {hint}")
+    raise NotFound(f"no claim has the id {name!r}: {hint}. A claim in a file is FILE::ID")
 
 
 def find(name: str) -> Claim:

@@ -139,7 +139,11 @@ def _why(failed: Unproved) -> str:
     if failed.values is None:
         return f"the solver gave up on the step '{failed.name}'"
     values = ", ".join(f"{x} = {value}" for x, value in failed.values if x.op != "inverse")
-    return f"the step '{failed.name}' does not follow from its facts: take {values}"
+    return (
+        f"the step '{failed.name}' does not follow from its facts: take {values}. These values "
+        "need not be true ones: the solver knows only what the facts of a `proof` tell it about "
+        "powers, exp, log and being whole"
+    )
 
 
 def _suspect(statement: OwnStatement | None, failed: Unproved) -> Case | None:
@@ -186,6 +190,7 @@ def _result(statement: OwnStatement, theorem: Theorem, tied: int) -> ProofResult
         for step, j in numbers.items()
     ]
     premises = [repr(statement.premises)] * bool(statement.premises.parts)
+    premises += [f"{x} is a whole number" for x, c in statement.constants.items() if c.sort != REAL]
     premises += [text for text, _, _ in statement.context.premises]
     checks = [f"{c.left} {c.relation} {c.right}" for _, found in statement.branches for c in found]
     assumptions = sorted({step.name for step in numbers if step.rule == "assumption"})

@@ -84,11 +84,13 @@ def verify(
     pool, chosen = _select(targets, jobs or cpu_count())
     running, results = pool.verify(chosen, seed=seed, effort=_THOROUGH if thorough else 1), []
     has_rows, width = (targets or every_row) and not as_json, max(len(x.id) for x in chosen)
-    for result in tqdm(running, total=len(chosen), leave=False, disable=None, unit="claim"):
+    progress = tqdm(running, total=len(chosen), leave=False, disable=None, unit="claim")
+    for result, listed in zip(progress, chosen, strict=True):
         results.append(result)
         if has_rows:
             with tqdm.external_write_mode():
-                click.secho(table.row(result, width), fg=None if result.as_declared else "red")
+                line = table.row(result, width, not listed.file)
+                click.secho(line, fg=None if result.as_declared else "red")
     if as_json:
         click.echo(formats.as_json(results, thorough))
     else:

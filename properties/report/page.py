@@ -42,11 +42,9 @@ class Entry:
     @property
     def standing(self) -> str:
         verdict = self.result.verdict
-        return (
-            standing(self.result)
-            if verdict == "holds"
-            else verdict.replace("erratum", "false as printed")
-        )
+        if verdict == "holds":
+            return standing(self.result, self.is_built_in)
+        return verdict.replace("erratum", "false as printed")
 
     @property
     def says(self) -> str:
@@ -59,10 +57,8 @@ class Entry:
 
     def premise(self, text: str) -> Markup:
         """The ranges of a claim's numbers are a formula, and its other premises are sentences."""
-        is_sentence = self.is_built_in and re.search(
-            r"\b(?!and\b|not\b)[a-z]{2,} (?!and\b)[a-z]{2,}", text
-        )
-        return _prose(text) if is_sentence else _formula(text)
+        is_sentence = re.search(r"\b(?!and\b|not\b)[a-z]{2,} (?!and\b)[a-z]{2,}", text)
+        return self.words(text) if is_sentence else _formula(text)
 
 
 def _tabulated(value: str) -> tuple[str, list[list[str]]]:
@@ -78,7 +74,7 @@ def _exact(number: str, decimal: str) -> Markup:
         return escape(number)
     if len(number) > _LONGEST_NUMBER:
         return escape(f"about {decimal} (the JSON report has it exactly)")
-    return _formula(number) + escape(f" \N{ALMOST EQUAL TO} {decimal}")
+    return _formula(number) + escape(f" ({decimal})")
 
 
 def as_html(entries: Sequence[Entry], thorough: bool = False) -> str:

@@ -43,9 +43,17 @@ class Listed:
         )
 
 
+def _with_helpers(body: Callable[..., object]) -> list[Callable[..., object]]:
+    """A function, and those of its own module that it names."""
+    names = body.__code__.co_names if inspect.isfunction(body) else ()
+    named = (body.__globals__.get(name) for name in names)
+    helpers = (x for x in named if inspect.isfunction(x) and x.__globals__ is body.__globals__)
+    return [body, *(x for x in helpers if x is not body)]
+
+
 def _listed(claim: Claim, file: Path | None, number: int) -> Listed:
     try:
-        source = inspect.getsource(claim.body)
+        source = "\n\n".join(map(inspect.getsource, _with_helpers(claim.body)))
     except (OSError, TypeError):
         source = ""
     repair = claim.erratum.repair if claim.erratum else None

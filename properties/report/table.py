@@ -6,7 +6,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from properties.claims.main import PAPERS
+from properties.claims.main import CAVEATS, PAPERS
 from properties.framework.details import headline, plain
 from properties.framework.results import TOO_LARGE, UNCOUNTED, ClaimResult
 
@@ -17,10 +17,10 @@ def is_proved(result: ClaimResult) -> bool:
     return result.verdict == "holds" and "proved" in result.evidence
 
 
-def standing(result: ClaimResult) -> str:
+def standing(result: ClaimResult, is_built_in: bool = False) -> str:
     """How far a claim that holds has been shown to, in a few words."""
     if is_proved(result):
-        return "proved"
+        return f"proved, {CAVEATS[result.id]}" if is_built_in and result.id in CAVEATS else "proved"
     if not result.nontrivial:
         return "every case was trivial"
     star = "*" * any(map(result.skipped.get, (TOO_LARGE, UNCOUNTED)))
@@ -30,8 +30,8 @@ def standing(result: ClaimResult) -> str:
     return ", ".join(parts)
 
 
-def row(result: ClaimResult, width: int) -> str:
-    words = standing(result) if result.verdict == "holds" else ""
+def row(result: ClaimResult, width: int, is_built_in: bool = False) -> str:
+    words = standing(result, is_built_in) if result.verdict == "holds" else ""
     words = "false as printed" if result.verdict == "erratum" else words
     return plain(f"{result.id:{width}}  {result.verdict:7}  {words}".rstrip())
 
@@ -43,10 +43,9 @@ def overview(results: Sequence[ClaimResult]) -> Iterator[str]:
         yield title
         for line in headlines:
             result = by_id[line.id]
-            words = (
-                standing(result).strip("*") if result.verdict == "holds" else result.verdict.upper()
-            )
-            yield f"  {line.place:13}{line.gist:37}{', '.join(filter(None, [words, line.caveat]))}"
+            holds = result.verdict == "holds"
+            words = standing(result, True).strip("*") if holds else result.verdict.upper()
+            yield f"  {line.place:13}{line.gist:37}{words}"
         yield ""
     yield "False as printed, or short of a condition. `ptamper show ID` gives the repair:"
     errata = ", ".join(result.id for result in results if result.verdict == "erratum")

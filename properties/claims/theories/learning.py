@@ -62,7 +62,7 @@ class AnyProblem(StandIn):
         self.holds = holds = self.unknown("holds", BOOL, SEEN, SEEN)
         is_bad = self.unknown("Bad", BOOL, SEEN)
         self.sets_grow = premise(
-            "S + d holds S, and it holds T + d if S holds T",
+            "S + d contains S, and it contains T + d if S contains T",
             lambda S, T, d: holds(add(S, d), S) & implies(holds(S, T), holds(add(S, d), add(T, d))),
             S=SEEN,
             T=SEEN,

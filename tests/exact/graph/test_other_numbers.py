@@ -296,7 +296,7 @@ def test_theorem_6_for_a_majority_and_all_p():
         (lambda: r.sample(PTam(p), vote(3)), "p must be a"),
         (lambda: r.measure(r.Attack(Tampering(p), lambda *_: None), vote(3)), "p must be a"),
         (lambda: r.find_attack(Tampering(p), vote(3)), "p must be a"),
-        (lambda: optimal(r.Game(lambda turn: int(turn.toss(2 * p))), vote(3)), "depends on p"),
+        (lambda: optimal(r.Game(lambda turn: int(turn.toss(2 * p))), vote(3)), "rescale"),
         (
             lambda: optimal(
                 r.Game(lambda t: int(t.toss(p) and t.toss(sympy.Symbol("q")))), vote(3)

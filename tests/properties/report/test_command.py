@@ -255,3 +255,29 @@ def c(p, k): return at_most(1 - k * p, (1 - p) ** k)
         solver = z3.Solver()
         solver.from_file(str(tmp_path / "steps" / name))
         assert solver.check() == z3.unsat
+
+
+PAIRS = """
+from properties import strategies
+def second_term(p, k):
+    return k * (k - 1) * p**2 / 2
+@claim("theorem-15", p=strategies.probabilities(), k=strategies.sizes(0))
+def test_pairs(p, k):
+    return at_most(0, second_term(p, k + 1))
+"""
+
+
+def test_a_proof_says_which_arguments_are_whole_and_the_source_has_its_helpers(tmp_path):
+    write(tmp_path, {"pairs.py": PAIRS})
+    shown = run(tmp_path, "-m", "properties", "show", "pairs.py::theorem-15").stdout
+    assert "k is a whole number" in shown
+    assert "p is a whole number" not in shown
+    assert "def second_term" in shown
+
+
+def test_only_the_built_in_theorem_is_said_to_be_repaired(tmp_path):
+    write(tmp_path, {"pairs.py": PAIRS})
+    ran = run(tmp_path, "-m", "properties", "verify", "theorem-15", "pairs.py", "--html", "r.html")
+    rows = [line.split("holds")[1].strip() for line in ran.stdout.splitlines()[:2]]
+    assert rows == ["proved, once repaired", "proved"]
+    assert "<dd>k is a whole number" in (tmp_path / "r.html").read_text("utf-8")
