@@ -82,7 +82,7 @@ def test_a_stated_size_is_not_passed():
 def test_a_case_in_which_the_adversary_is_powerless_is_trivial():
     small = strategies.objectives(max_blocks=3)
     result = verify(claim("c", f=small)(lambda f: equal(optimal(StrongBudget("1/4"), f).bias, 0)))
-    assert (result.nontrivial, result.reach, standing(result)[-11:]) == (0, {}, "all trivial")
+    assert (result.nontrivial, result.reach, standing(result)) == (0, {}, "every case was trivial")
 
 
 def test_the_reach_leaves_out_cases_that_meet_no_premise():
