@@ -48,7 +48,8 @@ def as_bits(name: str, values: Any) -> Array:
         array = np.asarray(np.frompyfunc(partial(_as_number, name), 1, 1)(array))
     ones: Array = np.asarray(array == 1)
     if not (is_bit := ones | (array == 0)).all():
-        raise wrong(name, "bits (0 or 1)", array[~is_bit].tolist()[0])
+        place = " at row {}, column {}".format(*np.argwhere(~is_bit)[0]) if array.ndim == 2 else ""
+        raise ValueError(f"{wrong(name, 'bits (0 or 1)', array[~is_bit].tolist()[0])}{place}")
     return ones
 
 

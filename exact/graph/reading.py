@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 _MOST_ROWS = 10_000
+_SHOWN = 16  # blocks of a prefix
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Line:
     story: str  # the calls on `turn`, in their order
 
 
+def _latest(prefix: Prefix) -> str:
+    """A long prefix by its end, which is where a table's rows differ."""
+    return brief(prefix) if len(prefix) <= _SHOWN else f"(..., {brief(prefix[-_SHOWN:])[1:]}"
+
+
 class Lines(tuple[Line, ...]):
     """Prints as a table."""
 
@@ -48,7 +54,7 @@ class Lines(tuple[Line, ...]):
         rows = [["prefix", "state", "turn", "plays", "chance"]]
         for line in self:
             state, block = brief(line.state), brief(line.block)
-            rows.append([brief(line.prefix), state, line.story, block, show(line.probability)])
+            rows.append([_latest(line.prefix), state, line.story, block, show(line.probability)])
         if all(not line.state and line.next_state == line.state for line in self):
             rows = [[prefix, *rest] for prefix, _, *rest in rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -69,7 +69,7 @@ class AnyProblem(StandIn):
             d=EXAMPLE,
         )
         self.bad_shrinks = premise(
-            "a bad hypothesis that fits S fits each set that S holds",
+            "a bad hypothesis that fits S fits each subset of S",
             lambda S, T: implies(holds(S, T) & is_bad(S), is_bad(T)),
             S=SEEN,
             T=SEEN,

@@ -212,6 +212,7 @@ def test_rows_as_users_keep_them():
     ("X", "y", "message"),
     [
         (CUBE[:2] * 255, [0, 1], "the entries of X must be bits"),
+        (np.array([[0] * 7, [0, 0, 73, 0, 0, 0, 0]]), [0, 1], "got 73 at row 1, column 2"),
         (CUBE[:2] * np.nan, [0, 1], "the entries of X must be bits"),
         (CUBE[:2, 1:], [0, 1], "number of features must be the dimension 7"),
         (CUBE[0], [0], "X's shape"),
