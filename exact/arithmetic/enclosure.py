@@ -72,9 +72,6 @@ class Enclosure(Uncertain):
     def high(self) -> Rational:
         return rational(self.ends[1])
 
-    def __float__(self) -> float:
-        raise TypeError("an enclosure has no one value: take its .low or its .high")
-
     def within(self, low: fmpq, high: fmpq) -> Enclosure:
         """The same value, given that it lies between these too."""
         return Enclosure(max(low, self.ends[0]), min(high, self.ends[1]))

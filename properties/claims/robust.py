@@ -23,6 +23,7 @@ from properties.claims.common import Q, binomial_at_most, claim
 from properties.claims.proofs import robust as proofs
 from properties.claims.theories.cube import AnyClass, AnyConcepts, ClassAndLearner, numbered
 from properties.framework.models import defined_as
+from properties.strategies.functions import formula
 from reference import (
     Distribution,
     MonotoneConjunction,
@@ -65,11 +66,18 @@ def _wide_case() -> tuple[Any, ...]:
     return h, c, MonotoneConjunction([0, 7]), ProductBits(["1/3", "1/2", "3/4", "1/5"] * 2)
 
 
+def _opaque_case() -> tuple[Any, ...]:
+    """A plain function on two points of a large cube, so that their balls are searched."""
+    D = Distribution({(0,) * 30: "1/3", (1,) * 30: "2/3"})
+    h = formula("lambda z: z[0] & z[1]")
+    return h, MonotoneConjunction([0, 29]), MonotoneConjunction([2]), D
+
+
 RISKS: dict[str, Any] = {
     "where": "JMLR Definitions 1 and 2",
     "case": _risk_cases(),
     "rho": RADII,
-    "cases": [{"case": _wide_case(), "rho": 2}],
+    "cases": [{"case": case(), "rho": 2} for case in (_wide_case, _opaque_case)],
 }
 
 

@@ -404,11 +404,6 @@ def test_a_game_may_not_test_its_symbol():
     assert optimal(peaked, vote(1)).mean == 4 * p - 4 * p**2
 
 
-def test_an_enclosure_is_not_made_a_float():
-    with pytest.raises(TypeError, match=r"\.low or its \.high"):
-        float(analyze(PTam(0.1), vote(3), exact=False).mean)
-
-
 def test_a_long_prefix_is_shown_by_its_end():
     lines = optimal(Tampering(0.1), vote(41)).attack.after([0, 1] * 19 + [1, 1])
     assert "(..., " + "0, 1, " * 7 + "1, 1)" in repr(lines)
