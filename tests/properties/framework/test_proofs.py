@@ -77,9 +77,9 @@ def test_only_a_whole_proof_is_called_proved():
 
 
 def shapiro():
-    v = sympy.symbols("a b c d")
-    total = sum(v[j] / (v[j - 1] + v[j - 2]) for j in range(4))
-    return for_all("Shapiro's inequality", at_most(2, total), [y > 0 for y in v])
+    v = sympy.symbols("y:10")
+    total = sum(v[j] / (v[j - 1] + v[j - 2]) for j in range(10))
+    return for_all("Shapiro's inequality", at_most(5, total), [y > 0 for y in v])
 
 
 def test_a_hard_proof_ends(monkeypatch):
