@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import product
 
 import pytest
-from hypothesis import find, settings
+from hypothesis import Phase, find, settings
 from hypothesis import strategies as st
 
 from exact.limits import setting
@@ -121,7 +121,7 @@ def test_each_family_is_drawn_and_rebuilt_from_its_source(word):
         f = find(
             drawn,
             lambda f: word in snippets.source(f),
-            settings=settings(max_examples=2000, phases=["generate"]),
+            settings=settings(max_examples=2000, phases=[Phase.generate]),
         )
     names = {}
     exec("from sympy import Rational\nfrom reference import *", names)
