@@ -75,7 +75,7 @@ def verify(
     from joblib import cpu_count
     from tqdm import tqdm
 
-    from properties.report import formats, page, table
+    from properties.report import formats, table
     from properties.report.obligations import write_obligations
 
     for option, path in ("--html", html), ("--smtlib", smtlib):
@@ -104,6 +104,8 @@ def verify(
             f"\n{table.STAR}" * bool(has_rows and is_starred) + f"\n{table.summary(results)}"
         )
     if html:
+        from properties.report import page
+
         entries = [
             page.Entry(
                 result,

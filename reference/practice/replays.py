@@ -118,11 +118,9 @@ class _Search:
         self.threat, self.f, self.crew, self.sign, self.random = threat, f, crew, sign, random
         self.source: Distribution = f.builder.source
         self.masses = np.array([weight / self.source.total for weight in self.source.weights])
-        self.budget, self.chance, self.spent = (
-            threat.budget(f.n),
-            float(read("p", threat.chance)),
-            0,
-        )
+        self.budget = threat.budget(f.n)
+        self.chance = float(read("p", threat.chance))
+        self.spent = 0
 
     def _honest(self, size: int) -> Array:
         return self.random.choice(len(self.masses), (size, self.f.n), p=self.masses)
