@@ -1,5 +1,6 @@
 """The Boolean cube: concepts, distributions, and the mass near a region."""
 
+from exact.cube.balls import BallSearch
 from exact.cube.bits import (
     BitDistribution,
     Point,
@@ -8,6 +9,7 @@ from exact.cube.bits import (
     as_point,
     bit_names,
     dimension,
+    labels_of,
     point_numbered,
     pointwise,
     support_of,
@@ -17,10 +19,12 @@ from exact.cube.families import DecisionList, Halfspace, MonotoneConjunction
 from exact.cube.formulas import Bit, Constant, Formula, Joined, Not, Opaque, joined
 from exact.cube.masses import masses_near
 from exact.cube.nearest import Search, nearest_point
-from exact.cube.opaque import AnyConcept
+from exact.cube.opaque import BATCH_BITS, AnyConcept, calls, is_model, predictions
 
 __all__ = [
+    "BATCH_BITS",
     "AnyConcept",
+    "BallSearch",
     "Bit",
     "BitDistribution",
     "Concept",
@@ -38,13 +42,17 @@ __all__ = [
     "as_bits",
     "as_point",
     "bit_names",
+    "calls",
     "concepts_on",
     "dimension",
+    "is_model",
     "joined",
+    "labels_of",
     "masses_near",
     "nearest_point",
     "point_numbered",
     "pointwise",
+    "predictions",
     "support_of",
     "value_at",
 ]

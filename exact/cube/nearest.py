@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from exact.arithmetic import Array
 from exact.cube import packed
+from exact.cube.balls import INSTEAD_OF_A_SEARCH, BallSearch
 from exact.cube.bits import Point
 from exact.cube.branching import candidates
 from exact.cube.building import with_diagrams
@@ -19,14 +19,12 @@ from exact.cube.conjunctions import nearest_to_conjunctions
 from exact.cube.formulas import Formula
 from exact.cube.nodes import nearest_in
 from exact.cube.opaque import BATCH_BITS
-from exact.cube.scores import FAR, Scores
-from exact.limits import TooLarge, current_limits, enforce, track
+from exact.cube.scores import Scores
+from exact.limits import TooLarge, enforce, track
 from exact.meter import spend
 
 _DIVE_AT = 5  # whole searches below this radius cost less than a dive at a large one
 _ROWS_AT_ONCE = 32  # whose searches are open, so that the model confirms their finds together
-_PROBES = 100
-_INSTEAD = "call estimate_robust_risk (on labelled rows, estimate_robust_error)"
 
 
 def nearest_point(region: Region, x: Point, radius: int) -> Point | None:
@@ -35,20 +33,16 @@ def nearest_point(region: Region, x: Point, radius: int) -> Point | None:
     return tuple(search.moved[0].tolist()) if search.is_found[0] else None
 
 
-class Search:
-    """Each point's distance to an error lies between `least` and `most`, and `moved` is an error
-    at `most`. The methods close that gap, as far as it matters within the radius.
+class Search(BallSearch):
+    """An error is where h differs from the truth: a concept, or else a label for each point.
 
-    An error is where h differs from the truth: a concept, or else a label for each point. Structure
-    only ever suggests one, and the concepts themselves are asked before it counts.
+    Structure only ever suggests one, and the concepts themselves are asked before it counts.
     """
 
     def __init__(self, h: Concept, truth: Concept | Array, points: Array, radius: int) -> None:
-        self.h, self.truth, self.points, self.radius = h, truth, points, min(radius, h.n)
+        self.h, self.truth, self._work = h, truth, 0.0
         self.concepts = [h, truth] if isinstance(truth, Concept) else [h]
-        self.least, self.most = np.ones(len(points), int), np.full(len(points), FAR)
-        self.moved, self.any_will_do, self._work = points.copy(), False, 0.0
-        self._offer(np.arange(len(points)), points)
+        super().__init__(points, radius)
 
     @staticmethod
     def of(region: Region, points: Array, radius: int) -> Search:
@@ -56,29 +50,8 @@ class Search:
         truth = other if isinstance(other, Concept) else np.full(len(points), other)
         return Search(region.concept, truth, points, radius)
 
-    @property
-    def is_found(self) -> Array:
-        return self.most <= self.radius
-
-    @property
-    def is_open(self) -> Array:
-        enough = self.radius if self.any_will_do else self.least
-        return np.asarray((self.most > enough) & (self.least <= self.radius))
-
-    def run(self, *, any_will_do: bool = False) -> Search:
-        """Close each gap. If `any_will_do`, an error within the radius need not be the nearest."""
-        self.any_will_do = any_will_do
-        for method in self._by_scores, self._by_formula, self._by_trying_all:
-            if self.is_open.any():
-                method()
-        return self
-
-    def probe(self, random: np.random.Generator) -> None:
-        """Try some random points at the radius."""
-        masks = np.tile(np.arange(self.h.n) < self.radius, (len(self.points), 1))
-        for _ in range(_PROBES):
-            rows = np.flatnonzero(self.is_open)
-            self._offer(rows, self.points[rows] ^ random.permuted(masks[rows], axis=1))
+    def _methods(self) -> list[Callable[[], None]]:
+        return [self._by_scores, self._by_formula, *super()._methods()]
 
     def _are_errors(self, rows: Array, near: Array) -> Array:
         if isinstance(self.truth, Concept):
@@ -86,17 +59,10 @@ class Search:
         says = self.h.on if self.truth.dtype == bool else self.h.answers
         return np.asarray(says(near) != self.truth[rows])
 
-    def _offer(self, rows: Array, near: Array) -> None:
-        """Keep those that are errors, and nearer than any so far."""
-        distances = (near != self.points[rows]).sum(axis=1)
-        is_kept = (distances < self.most[rows]) & (distances <= self.radius)
-        is_kept[is_kept] = self._are_errors(rows[is_kept], near[is_kept])
-        self.most[rows[is_kept]], self.moved[rows[is_kept]] = distances[is_kept], near[is_kept]
-
     def _pay(self, microseconds: float) -> None:
         spend(microseconds)
         self._work += 1000 * microseconds
-        enforce("work", int(self._work), "Searching for the nearest errors", _INSTEAD)
+        enforce("work", int(self._work), "Searching for the nearest errors", INSTEAD_OF_A_SEARCH)
 
     def _by_scores(self) -> None:
         """At an error, some concept has lost the label that they all give the point itself."""
@@ -187,35 +153,6 @@ class Search:
 
         most = len(points) * packed.ball_size(self.h.n, self.radius)
         return with_diagrams([formula], partial(nearest_in, points=points), most)
-
-    def _by_trying_all(self) -> None:
-        n = self.h.n
-        batch = max(1, BATCH_BITS // n)
-        for distance in range(1, self.radius + 1):
-            is_due = self.is_open & (self.least == distance)
-            if not (left := int(is_due.sum())):
-                continue
-            # A short step may well be the last. A long one is begun only if all the rest fits too.
-            if left * math.comb(n, distance) > current_limits().calls // 8:
-                rest = left * (packed.ball_size(n, self.radius) - packed.ball_size(n, distance - 1))
-                what = f"Searching {left:,} balls of radius {self.radius} in {n} bits"
-                enforce("calls", rest, what, f"use a smaller radius, or {_INSTEAD}")
-            for masks in packed.flips(n, distance, batch):
-                if not len(pending := np.flatnonzero(is_due & self.is_open)):
-                    break
-                starts = range(0, len(pending), group := max(1, batch // len(masks)))
-                for start in track(starts, len(starts), f"radius {distance}"):
-                    self._try(pending[start : start + group], masks, distance)
-            self.least[is_due & self.is_open] += 1
-
-    def _try(self, rows: Array, masks: Array, distance: int) -> None:
-        spend(30 + len(rows) * masks.size / 50)
-        near = self.points[rows, None] ^ masks
-        are_errors = self._are_errors(rows.repeat(len(masks)), near.reshape(-1, self.h.n))
-        are_errors = are_errors.reshape(len(rows), -1)
-        found = np.flatnonzero(are_errors.any(axis=1))
-        self.most[rows[found]] = distance
-        self.moved[rows[found]] = near[found, are_errors[found].argmax(axis=1)]
 
 
 def _places(scores: Scores, labels: Array) -> Array:

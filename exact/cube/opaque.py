@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import struct
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -56,13 +58,17 @@ def answers(name: str, given: AnyConcept, points: Array) -> Array:
     """What it says of each row of bits, given as uint8. It may be any label."""
     if isinstance(given, np.ndarray):
         return np.asarray(given.reshape(-1).take(packed.numbers(points)))
-    if not is_model(given):
-        return _calls(name, given, points)
-    spend(200 + points.size / 100)
-    found = np.asarray(
-        without_unseeded_draws(lambda: given.predict(model_input(given, points)), given)
-    )
-    if found.size != len(points):
+    if is_model(given):
+        return predictions(name, given, model_input(given, points))
+    count, n = points.shape
+    spend(2 * count)
+    return calls(name, given, struct.iter_unpack(f"{n}B", points.tobytes()) if n else [()] * count)
+
+
+def predictions(name: str, model: AnyConcept, X: Any) -> Array:
+    spend(200 + math.prod(X.shape) / 100)
+    found = np.asarray(without_unseeded_draws(lambda: model.predict(X), model))
+    if found.size != len(X):
         raise wrong(f"the shape of {name}'s values", "one value a point", found.shape)
     return found.reshape(-1)
 
@@ -79,21 +85,18 @@ def answer_at_a_tie(name: str, model: AnyConcept, z: Array) -> object:
     return said.pop()
 
 
-def _calls(name: str, function: AnyConcept, points: Array) -> Array:
-    count, n = points.shape
-    spend(2 * count)
-
+def calls(name: str, function: AnyConcept, rows: Iterable[object]) -> Array:
     def run() -> list[object]:
         said = []
         with blame(name, lambda: f"on {brief(x)}"):
-            for x in struct.iter_unpack(f"{n}B", points.tobytes()) if n else [()] * count:
+            for x in rows:
                 said.append(function(x))
         return said
 
     said = without_unseeded_draws(run, function)
     if set(map(type, said)) <= {bool, np.bool_} or set(map(type, said)) == {int}:
         return np.array(said)
-    return np.fromiter(map(_unwrapped, said), object, count)
+    return np.fromiter(map(_unwrapped, said), object, len(said))
 
 
 def _unwrapped(answer: object) -> object:

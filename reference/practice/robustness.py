@@ -9,23 +9,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from flint import fmpq
 
-from exact import Number, TooLarge, as_outcome, brief, enforce, rational, whole, wrong
+from exact import Number, TooLarge, enforce, rational, whole
 from exact.arithmetic import Array
 from exact.cube import (
     AnyConcept,
+    BallSearch,
     BitDistribution,
-    Concept,
-    Formula,
     ProductBits,
     Search,
-    as_bits,
-    bit_names,
     dimension,
     support_of,
 )
 from reference.practice.confidence import Interval, chance_of_missing, for_share
-from reference.practice.data import labels_for, require_like_labels
-from reference.practice.rows import is_sparse
+from reference.practice.labelled import Columns, labelled
 from reference.practice.sampling import Seed, generator
 from reference.robust.risks import concepts_under
 
@@ -33,15 +29,20 @@ if TYPE_CHECKING:
     from sympy import Rational
 
 
-def robust_error(model: AnyConcept, X: Any, y: Any, radius: int) -> Rational:
+def robust_error(
+    model: AnyConcept, X: Any, y: Any, radius: int, *, flip: Columns | None = None
+) -> Rational:
     """The share of the rows that can be given a wrong label by flipping up to `radius` bits.
 
     That is the constant-in-the-ball risk on the data, with any labels and any number of classes.
+    With `flip`, only those columns are flipped, and the others may hold anything.
 
     >>> robust_error(Halfspace([1, 1, 1], 2), [[1, 1, 1], [0, 0, 1]], [1, 0], radius=1)
     1/2
+    >>> robust_error(Halfspace([1, 1, 1], 2), [[1, 1, 1], [0, 0, 1]], [1, 0], radius=1, flip=[2])
+    0
     """
-    search = Search(*_labelled(model, X, y), whole("radius", radius)).run(any_will_do=True)
+    search = labelled(model, X, y, flip).search(whole("radius", radius)).run(any_will_do=True)
     return rational(fmpq(int(search.is_found.sum()), len(search.points)))
 
 
@@ -56,22 +57,22 @@ class NearestErrors:
     """
 
     distances: Array
-    points: Array
+    points: Any  # an array, or with `flip` a table of X's own kind
 
 
-def nearest_errors(model: AnyConcept, X: Any, y: Any, radius: int | None = None) -> NearestErrors:
+def nearest_errors(
+    model: AnyConcept, X: Any, y: Any, radius: int | None = None, *, flip: Columns | None = None
+) -> NearestErrors:
     """`robust_error` for every radius up to this one, with each row's perturbation.
 
     >>> found = nearest_errors(Halfspace([2, 1, 1], 2), [[1, 0, 0], [0, 0, 0]], [1, 0])
     >>> found.distances.tolist(), found.points.tolist()
     ([1.0, 1.0], [[0, 0, 0], [1, 0, 0]])
     """
-    h, labels, points = _labelled(model, X, y)
-    search = Search(h, labels, points, h.n if radius is None else whole("radius", radius)).run()
-    moved = search.moved.astype(int)
-    if (order := _columns_read(h, X)) is not None:
-        moved = moved[:, np.argsort(order)]
-    return NearestErrors(np.where(search.is_found, search.most, np.inf), moved)
+    data = labelled(model, X, y, flip)
+    search = data.search(data.n if radius is None else whole("radius", radius)).run()
+    distances = np.where(search.is_found, search.most, np.inf)
+    return NearestErrors(distances, data.as_given(search.moved))
 
 
 def estimate_robust_risk(
@@ -111,6 +112,7 @@ def estimate_robust_error(
     y: Any,
     radius: int,
     *,
+    flip: Columns | None = None,
     size: int = 1000,
     rng: Seed = None,
     confidence: Number = 0.95,
@@ -121,11 +123,11 @@ def estimate_robust_error(
     >>> print(estimate_robust_error(Halfspace([1, 1, 1], 2), [[1, 1, 1], [0, 0, 1]], [1, 0], 1))
     0.500 [0.500, 0.500]
     """
-    (h, labels, points), random = _labelled(model, X, y), generator(rng)
-    size, miss = _sample_size(size, h.n), chance_of_missing(confidence)
-    is_sampled = size < len(points)
-    rows = random.integers(len(points), size=size) if is_sampled else np.arange(len(points))
-    search = Search(h, labels[rows], points[rows], whole("radius", radius))
+    data, random = labelled(model, X, y, flip), generator(rng)
+    size, miss = _sample_size(size, data.n), chance_of_missing(confidence)
+    is_sampled = size < len(data.labels)
+    rows = random.integers(len(data.labels), size=size) if is_sampled else None
+    search = data.search(whole("radius", radius), rows)
     return _estimate(search, random, miss if is_sampled else None)
 
 
@@ -135,7 +137,7 @@ def _sample_size(given: int, n: int) -> int:
     return size
 
 
-def _estimate(search: Search, random: np.random.Generator, miss: float | None) -> Interval:
+def _estimate(search: BallSearch, random: np.random.Generator, miss: float | None) -> Interval:
     with suppress(TooLarge):
         search.run(any_will_do=True)
     search.probe(random)
@@ -146,44 +148,3 @@ def _estimate(search: Search, random: np.random.Generator, miss: float | None) -
     return Interval(
         found / size, for_share(found, size, miss)[0], for_share(possible, size, miss)[1]
     )
-
-
-def _labelled(model: AnyConcept, X: Any, y: Any) -> tuple[Concept, Array, Array]:
-    """The model, the labels and the rows of bits."""
-    points = _rows_of_bits(X)
-    h, names = Concept("the model", model, points.shape[1]), labels_for(points, y)
-    if (order := _columns_read(h, X)) is not None:
-        points = points.take(order, axis=1)
-    if isinstance(h.given, Formula) or h.is_array:
-        return h, as_bits("each label of a Boolean concept", names), points
-    if (
-        hasattr(model, "__sklearn_tags__")
-        and model.__sklearn_tags__().estimator_type != "classifier"
-    ):
-        raise wrong("the model", "a classifier", model)
-    said = model.classes_ if hasattr(model, "classes_") else h.answers(points)
-    require_like_labels("y's labels", set(map(as_outcome, said)), "the model's", set(names))
-    return h, np.fromiter(names, object, len(names)), points
-
-
-def _columns_read(model: Concept, X: Any) -> list[int] | None:
-    """Where each of the model's features is among the columns, if both have names."""
-    features, place = model.names, {name: j for j, name in enumerate(bit_names("X", X))}
-    if not (features and place):
-        return None
-    if set(place) != set(features) or len(place) < X.shape[1]:
-        other = sorted(set(place) ^ set(features), key=str)
-        raise ValueError(
-            f"X must have the model's columns, once each; they differ in {brief(other)}"
-        )
-    return [place[name] for name in features]
-
-
-def _rows_of_bits(X: Any) -> Array:
-    if is_sparse(X):
-        enforce("memory", 10 * X.shape[0] * X.shape[1], "X as a dense array", "use fewer rows")
-        X = X.toarray()
-    points = as_bits("the entries of X", X)
-    if points.ndim != 2:
-        raise wrong("X's shape", "(rows, bits)", points.shape)
-    return np.ascontiguousarray(points).view(np.uint8)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
 
-from exact import NAN, as_outcome, extra, listed
+from exact import NAN, as_outcome, extra, listed, wrong
 from exact.arithmetic import Array
 
 
@@ -59,6 +59,41 @@ def pick(X: Any, rows: Array) -> Any:
     if isinstance(X, np.ndarray) or is_sparse(X):
         return X[rows]
     return extra("sklearn.utils", "sklearn")._safe_indexing(X, rows)
+
+
+def column(X: Any, j: int) -> Array:
+    if not is_frame(X):
+        return np.asarray(X[:, j])
+    return np.asarray(X.iloc[:, j] if is_pandas(X) else narwhal(X)[:, j].to_numpy())
+
+
+def with_columns(X: Any, columns: Sequence[int], bits: Array) -> Any:
+    """A copy with these bits in these columns, each of which keeps its type."""
+    if not is_frame(X):
+        X = X.copy()
+        X[:, columns] = bits
+        return X
+    if is_pandas(X):
+        X = X.copy()
+        for j, new in zip(columns, bits.T, strict=True):
+            X.isetitem(j, _zero_and_one(X.iloc[:, j]).take(new))
+        return X
+    frame, library = narwhal(X), extra("narwhals", "sklearn")
+    for j, new in zip(columns, bits.T, strict=True):
+        name = frame.columns[j]
+        series = library.new_series(name, new, backend=frame.implementation)
+        frame = frame.with_columns(series.cast(frame.schema[name]))
+    return frame.to_native()
+
+
+def _zero_and_one(series: Any) -> Any:
+    """As a pandas array of the column's own type."""
+    both, kind = type(series)([0, 1]), series.dtype
+    if hasattr(kind, "categories"):
+        if not {0, 1} <= set(kind.categories):
+            raise wrong(f"the categories of {series.name!r}", "both 0 and 1", list(kind.categories))
+        both = both.astype(kind.categories.dtype)
+    return both.astype(kind).array
 
 
 def instances(X: Any) -> Iterator[Any]:

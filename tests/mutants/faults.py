@@ -48,7 +48,7 @@ FAULTS = [
     ("cube: open ball", "exact/cube/packed.py", "min(radius, variables", "min(radius - 1, variables", [R]),
     ("cube: no flips across words", "exact/cube/packed.py", "square |= across.T", "pass", [R]),
     ("cube: q for 1 - q", "exact/cube/packed.py", "(1 - q) * values[:middle] + q *", "q * values[:middle] + (1 - q) *", [R]),
-    ("balls: open ball", "exact/cube/nearest.py", "for distance in range(1, self.radius + 1)", "for distance in range(1, self.radius)", [R]),
+    ("balls: open ball", "exact/cube/balls.py", "for distance in range(1, self.radius + 1)", "for distance in range(1, self.radius)", [R]),
     ("diagram: a flip is free", "exact/cube/diagrams.py", "either(lows[r], highs[r - 1])", "either(lows[r], highs[r])", [R, "robust_upper"]),
     ("diagram: flips go one way", "exact/cube/diagrams.py", "either(highs[r], lows[r - 1])", "highs[r]", [R, "robust_lower"]),
     ("diagram: q for 1 - q", "exact/cube/nodes.py", "// bottom * top", "// bottom * (bottom - top)", [R, "robust_upper"]),
