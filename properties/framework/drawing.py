@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import islice
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 from unittest.mock import patch
 
 import hypothesis
@@ -19,9 +19,11 @@ from hypothesis.errors import StopTest, Unsatisfiable
 from hypothesis.internal.conjecture import engine, providers
 from hypothesis.internal.conjecture.data import Status
 from hypothesis.internal.constants_ast import Constants, constants_from_module
+from hypothesis.strategies._internal.lazy import unwrap_strategies
+from hypothesis.strategies._internal.numbers import IntegersStrategy
 
 from properties.framework.cases import Case, Drawn
-from properties.framework.declared import Claim
+from properties.framework.declared import Claim, Range
 
 FILTERED, UNDRAWN = "a strategy's filter gave up", "too large for Hypothesis to draw"
 
@@ -99,3 +101,13 @@ def draw_cases(
 
     with suppress(Unsatisfiable, Enough):
         test()
+
+
+def range_of(strategy: Any) -> Range | None:
+    """All the numbers that a strategy stands for, if that is known."""
+    if isinstance(known := getattr(strategy, "range", None), Range):
+        return known
+    inner = cast(Any, unwrap_strategies)(strategy)
+    if type(inner) is IntegersStrategy:
+        return Range(inner.start, inner.end, is_whole=True)
+    return None

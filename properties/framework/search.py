@@ -15,15 +15,17 @@ from typing import NamedTuple
 from exact import Meter, Unaffordable, metered, setting
 from properties.framework.cases import Case
 from properties.framework.deciding import OUTGROWN, Cases, FalseCheck
-from properties.framework.drawing import Closeness, Enough, draw_cases, isolated
+from properties.framework.drawing import Closeness, Enough, draw_cases, isolated, range_of
 from properties.framework.growth import SIZES, THOROUGH_SIZES, Growth, growth
 from properties.framework.results import TOO_LARGE, UNCOUNTED
 from properties.framework.tracing import Hoarding, Stopwatch, lines_metered
+from properties.framework.tuning import Axis, tune
 
 _WORK_OF_A_TRY = 25_000  # what the larger cases may spend together, for each of a claim's tries
 _WORK_OF_A_DRAW = 1_000
 _WORK_OF_SHRINKING = 2_500_000
 _SHARE_OF_CLIMB = 0.45
+_SHARE_OF_TUNING = 0.1  # on top of the whole
 _SHARE_OF_A_CASE = 0.12
 _TRIES_OF_A_STEP = 10
 _UNSEEN_SECONDS = 0.06
@@ -39,6 +41,7 @@ class _Round:
     kept: Case = field(default_factory=dict)
     can_grow: bool = False
     costs: list[float] = field(default_factory=list)
+    closest: Closeness = field(default_factory=dict)  # of the last case that counted
     afforded: int = 0
     too_large: int = 0
     hoarded: bool = False
@@ -65,17 +68,20 @@ class Search:
         self.sizes = SIZES + THOROUGH_SIZES * (effort > 1)
         self.most_for_a_case, self.rounds, self.slowest_small = math.inf, 0, 0.0
         self.leads: list[_Lead] = []  # the cases that came closest to a bound
+        self.met: list[Case] = []  # all that met the premises
 
     def run(self) -> None:
         with isolated(self.claim):
             first = self._play(_Round(self.sizes[0], self.tries))
+            # A claim whose smallest cases are costly gets more, so that it can grow at all.
+            usual = median(first.costs or [0])
+            total = max(_WORK_OF_A_TRY, usual) * self.tries
+            self.most_for_a_case = max(_SHARE_OF_A_CASE * total, 4 * usual)
             if first.can_grow:
-                # A claim whose smallest cases are costly gets more, so that it can grow at all.
-                usual = median(first.costs)
-                total = max(_WORK_OF_A_TRY, usual) * self.tries
-                self.most_for_a_case = max(_SHARE_OF_A_CASE * total, 4 * usual)
                 top, left = self._grow((1 - _SHARE_OF_CLIMB) * total)
                 self._climb(top, _SHARE_OF_CLIMB * total + max(left, 0))
+            with suppress(Enough):
+                self._tune(_SHARE_OF_TUNING * total)
 
     def _grow(self, work: float) -> tuple[int, float]:
         """The largest size that the claim afforded, and the work that is left."""
@@ -110,6 +116,34 @@ class Search:
                 self._simplify(played)
                 raise
             work -= sum(played.costs)
+
+    def _tune(self, work: float) -> None:
+        """Most numbers are never drawn, so try those between, near the closest case."""
+        lead = next((lead for lead in self.leads if lead.closeness < 1), None)
+        axes = self._axes()
+        if lead is None or not axes or self.claim.statistical:
+            return
+
+        def closeness(case: Case) -> float:
+            nonlocal work
+            played = self._play(_Round(lead.size, 1, kept=case))
+            work -= sum(played.costs)
+            if work <= 0 or played.hoarded:
+                raise Enough
+            return max((x for x in played.closest.values() if x < 1), default=-1)
+
+        tune(lead.case, axes, closeness, self.tries)
+
+    def _axes(self) -> dict[str, Axis]:
+        """The arguments that may be any number in a range."""
+        if not (self.met and all(map(self._can_keep, self.claim.strategies))):
+            return {}
+        axes = {
+            name: Axis(known, [case[name] for case in self.met])
+            for name, strategy in self.claim.strategies.items()
+            if (known := range_of(strategy)) and known.is_exact
+        }
+        return {name: axis for name, axis in axes.items() if axis.width > 0}
 
     def _can_keep(self, name: str) -> bool:
         """Shared draws tie arguments together, so those must be drawn together."""
@@ -167,6 +201,8 @@ class Search:
             if played.shrinking is not None or self.cases.failure is not failure:
                 played.shrinking = (played.shrinking or 0) + played.costs[-1]
         if closest is not None:
+            self.met.append(case)
+            played.closest = closest
             played.afforded += len(played.costs) > 1  # the first is the least that there is
             self._follow(_Lead(max(closest.values(), default=0), played.size, case))
         if played.is_over:

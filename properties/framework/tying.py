@@ -11,11 +11,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import islice, product
-from typing import Any, cast
+from typing import Any
 
 from hypothesis.errors import UnsatisfiedAssumption
-from hypothesis.strategies._internal.lazy import unwrap_strategies
-from hypothesis.strategies._internal.numbers import IntegersStrategy
 
 from exact import Meter, Unaffordable, brief, metered, setting, without_unseeded_draws
 from exact.arithmetic import EVERY_P, approximate
@@ -28,6 +26,7 @@ from properties.framework.checks import (
     unused_statements,
 )
 from properties.framework.declared import Claim, Range
+from properties.framework.drawing import range_of
 from properties.framework.kernel.rules import Constant, context
 from properties.framework.kernel.terms import (
     INT,
@@ -52,15 +51,6 @@ _SAMPLES = 20
 
 class Untied(Exception):
     """Why a proof would not be a proof of the claim."""
-
-
-def _range(strategy: Any) -> Range | None:
-    if isinstance(known := getattr(strategy, "range", None), Range):
-        return known
-    inner = cast(Any, unwrap_strategies)(strategy)
-    if type(inner) is IntegersStrategy:
-        return Range(inner.start, inner.end, is_whole=True)
-    return None
 
 
 def _within(x: Term, known: Range) -> Term:
@@ -107,7 +97,9 @@ class OwnStatement:
     def __init__(self, claim: Claim, lemmas: Sequence[Proof], names: Iterable[str]) -> None:
         """If every value of an argument is listed, a lemma's premises may give its range."""
         makers = getattr(claim.proof, "stand_ins", {})
-        ranges = {name: _range(claim.strategies.get(name)) for name in names if name not in makers}
+        ranges = {
+            name: range_of(claim.strategies.get(name)) for name in names if name not in makers
+        }
         unranged = {name for name, known in ranges.items() if known is None}
         listed = unranged - set(claim.strategies)
         stated = [

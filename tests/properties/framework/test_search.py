@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import product
 
 import pytest
-from hypothesis import Phase, find, settings
+from hypothesis import Phase, find, note, settings
 from hypothesis import strategies as st
 
 from exact.limits import setting
@@ -158,3 +158,25 @@ def test_a_deep_recursion_is_too_large():
 
     result = verify(claim("c", n=strategies.sizes())(lambda n: equal(depth(n * n), n * n)))
     assert (result.verdict, TOO_LARGE in result.skipped) == ("holds", True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bound_that_fails_only_on_a_narrow_ridge_is_refuted(seed):
+    """It needs k above 200, and p within a few percent of 1/k."""
+    ridge = claim("c", k=strategies.sizes(), p=P)(lambda k, p: at_most(k * p * (1 - p) ** k, 0.367))
+    assert verify(ridge, seed=seed).verdict == "refuted"
+
+
+def test_tuning_stays_within_the_strategies():
+    met = []
+
+    def body(k, odd, x):
+        note(k)  # it works only inside Hypothesis
+        met.append((k, odd, x))
+        return at_most(k + odd + x, 99)
+
+    odds = strategies.sizes(1, 9).filter(lambda n: n % 2)
+    tuned = claim("c", k=st.integers(-4, 7), odd=odds, x=strategies.rationals("1/3", 2))(body)
+    assert verify(tuned).verdict == "holds"
+    met = [case for case in met if isinstance(case[0], int)]  # a proof tries symbols
+    assert all(-4 <= k <= 7 and odd in (1, 3, 5, 7, 9) and 1 <= 3 * x <= 6 for k, odd, x in met)
