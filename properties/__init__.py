@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from properties import strategies
     from properties.framework.cases import Drawn
     from properties.framework.checks import Check, at_most, equal, every_p, require, true
     from properties.framework.declaration import claim
@@ -41,6 +42,7 @@ __all__ = [
     "prove",
     "replay",
     "require",
+    "strategies",
     "true",
     "verify",
 ]  # fmt: skip
@@ -53,6 +55,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         """Load on first use, so that `ptamper --help` starts at once."""
+        if name == "strategies":
+            return import_module("properties.strategies")
         for module in _MODULES if name in __all__ else ():
             if hasattr(found := import_module(f"properties.framework.{module}"), name):
                 return getattr(found, name)

@@ -42,19 +42,15 @@ def test_docstrings():
     ]
     names = (".".join(path.relative_to(ROOT).with_suffix("").parts) for path in files)
     modules = (importlib.import_module(name.removesuffix(".__init__")) for name in names)
-    results = [
-        doctest.testmod(module, extraglobs=PUBLIC | {"strategies": strategies})
-        for module in modules
-    ]
+    results = [doctest.testmod(module, extraglobs=PUBLIC) for module in modules]
     assert sum(result.failed for result in results) == 0
     assert sum(result.attempted for result in results) > 10
 
 
 def test_each_public_name_has_an_example():
-    """`load` is only ever called by a snippet, and the replay tests run those."""
-    assert [name for name, value in PUBLIC.items() if ">>>" not in (value.__doc__ or "")] == [
-        "load"
-    ]
+    names = PUBLIC | {name: getattr(strategies, name) for name in strategies.__all__}
+    del names["strategies"]
+    assert [name for name, value in names.items() if ">>>" not in (value.__doc__ or "")] == []
 
 
 def test_the_map_is_current():

@@ -295,7 +295,15 @@ def _printed_cut(f: Objective, p: Rational, eps: Rational) -> int:
     return printed_cut(p, eps)
 
 
-@claim("lemma-30", where="Lemma 30", f=F, p=P, eps=UNIT, proof=proofs.lemma_30)
+@claim(
+    "lemma-30",
+    where="Lemma 30",
+    caveat="for eps up to 1",
+    f=F,
+    p=P,
+    eps=UNIT,
+    proof=proofs.lemma_30,
+)
 def lemma_30(f: Objective, p: Rational, eps: Rational) -> Check:
     """For eps up to 1, with k = 1 - 2 ln((1 - p) eps) / ln(2 - p) rounded up, the cut loses at
     most e^(n eps) - 1.

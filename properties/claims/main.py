@@ -36,12 +36,3 @@ PAPERS = {
         Headline("hardness-reduction", "Theorem 28", "The reduction from PAC learning"),
     ],
 }
-
-# What "proved" must not be read without.
-CAVEATS = {
-    "theorem-13": "given Hoeffding",
-    "theorem-15": "once repaired",
-    "theorem-16": "given Hoeffding",
-    "lemma-30": "for eps up to 1",
-    "jmlr-lemma-18": "given Hoeffding",
-}

@@ -204,7 +204,14 @@ THRESHOLDS = grid(
 )
 
 
-@claim("theorem-13", where="Theorem 13", share=P, proof=proofs.theorem_13, **BAD)
+@claim(
+    "theorem-13",
+    where="Theorem 13",
+    caveat="given Hoeffding",
+    share=P,
+    proof=proofs.theorem_13,
+    **BAD,
+)
 def theorem_13(problem: Problem, n: int, eps: Rational, p: Rational, share: Rational) -> Check:
     """Against every p-tampering adversary, Pr[Bad] <= exp(-2nq^2) + beta(n (1 - p - q)), for each
     q between 0 and 1 - p.
@@ -234,6 +241,7 @@ def definition_11(problem: Problem, n: int, eps: Rational, p: Rational) -> Check
 @claim(
     "theorem-15",
     where="Theorem 15, charged for each intervention",
+    caveat="once repaired",
     exhaustive=THRESHOLDS,
     proof=proofs.theorem_15,
     **BAD,
@@ -309,6 +317,7 @@ def _failures(guesses: Any, p: Rational, k: int, n: int) -> list[Any]:
 @claim(
     "theorem-16",
     where="Theorem 16",
+    caveat="given Hoeffding",
     learner=st.lists(st.tuples(UNIT, st.just(0) | st.integers(0, 8)), min_size=1, max_size=4),
     n=strategies.sizes(),
     trivial=lambda learner, p, k, n: p * n < 1,

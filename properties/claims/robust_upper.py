@@ -190,6 +190,7 @@ def _chance_of_satisfying(case: Case) -> tuple[int, int, Rational, Rational]:
 @claim(
     "jmlr-lemma-18",
     where="JMLR Lemma 18",
+    caveat="given Hoeffding",
     case=_long_conjunctions(),
     proof=_proof(proofs.long_conjunctions_are_far, _on_conjunction, rho=NAT, eps=REAL),
     tries=20,

@@ -37,6 +37,7 @@ def claim(
     /,
     *,
     where: str = "",
+    caveat: str = "",
     cases: Iterable[Case] | None = None,
     exhaustive: Scope | Sequence[Scope] | None = None,
     proof: Callable[..., object] | None = None,
@@ -63,6 +64,7 @@ def claim(
     if not isinstance(id, str) or not re.fullmatch(r"\w[\w.-]*", id):
         raise wrong("a claim's id", "letters, digits, dots and hyphens, as in 'lemma-1'", id)
     require_type("where", where, str, "text")
+    require_type("caveat", caveat, str, "text")
     require_type("statistical", statistical, bool, "True or False")
     require_type("erratum", erratum, (Erratum, type(None)), "Erratum(repair)")
     for name, function in ("proof", proof), ("trivial", trivial):
@@ -83,11 +85,22 @@ def claim(
 
         module = _module_being_imported()
         declared = Claim(
-            id, body, strategies, where, fixed, scopes, proof, erratum, trivial, statistical,
-            whole("tries", tries, least=1), _file(module, body),
-            Surroundings(inspect.unwrap(body), [proof, fixed, scopes, strategies]),
-            vars(test),
-        )  # fmt: skip
+            id=id,
+            body=body,
+            strategies=strategies,
+            where=where,
+            caveat=caveat,
+            cases=fixed,
+            exhaustive=scopes,
+            proof=proof,
+            erratum=erratum,
+            trivial=trivial,
+            statistical=statistical,
+            tries=whole("tries", tries, least=1),
+            file=_file(module, body),
+            surroundings=Surroundings(inspect.unwrap(body), [proof, fixed, scopes, strategies]),
+            decorated=vars(test),
+        )
         for name in "__name__", "__qualname__", "__doc__", "__module__":
             setattr(test, name, getattr(body, name, id))
         vars(test).update(getattr(body, "__dict__", {}), __test__=True, claim=declared)

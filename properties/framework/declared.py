@@ -14,6 +14,7 @@ from flint import fmpq
 from exact import require_type, wrong
 from properties.framework.cases import Case
 from properties.framework.checks import Check, every_result
+from properties.framework.results import ClaimResult
 from properties.framework.slips import Surroundings
 
 if TYPE_CHECKING:
@@ -83,6 +84,7 @@ class Claim:
     body: Callable[..., Any]
     strategies: Mapping[str, SearchStrategy[Any]]
     where: str
+    caveat: str
     cases: Sequence[Case] | None
     exhaustive: Sequence[Scope] | None
     proof: Callable[..., object] | None
@@ -97,6 +99,10 @@ class Claim:
     @property
     def statement(self) -> str:
         return " ".join((inspect.getdoc(self.body) or "").split())
+
+    def blank_result(self) -> ClaimResult:
+        repair = self.erratum.repair if self.erratum else None
+        return ClaimResult(self.id, self.statement, self.where, repair, self.caveat)
 
     def checks(self, case: Case) -> Iterator[Check]:
         must_be = "checks: at_most(...), equal(...) or true(...)"

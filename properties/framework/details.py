@@ -34,7 +34,9 @@ def _field(name: str, text: str) -> str:
 
 def details(result: ClaimResult, *, formulas: bool = False) -> str:
     fields = [("statement", result.statement), ("where", result.where), ("why", result.reason)]
-    fields.append(("evidence", ", ".join(result.evidence)))
+    if result.verdict == "holds":  # a counterexample is its own evidence
+        fields.append(("evidence", ", ".join(result.evidence)))
+        fields.append(("caveat", result.caveat))
     fields.append(("cases", f"{result.cases:,} distinct, {result.nontrivial:,} not trivial"))
     ranges = (f"{name} {span(ends)}" for name, ends in result.reach.items())
     fields.append(("reach", ", ".join(ranges)))

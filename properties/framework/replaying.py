@@ -14,7 +14,15 @@ from properties.framework.declared import Claim
 
 
 def load(file: str) -> None:
-    """Import a file of claims, so that objects of its classes can be unpickled."""
+    """Import a file of claims, so that objects of its classes can be unpickled.
+
+    >>> import sys, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "my_coins.py").write_text("class Coin: ...")
+    ...     load(f"{folder}/my_coins.py")
+    >>> sys.modules["my_coins"].Coin
+    <class 'my_coins.Coin'>
+    """
     with_claims(Path(file).resolve(), len)
 
 

@@ -47,6 +47,7 @@ class ClaimResult:
     statement: str
     where: str
     repair: str | None
+    caveat: str = ""
     verdict: Literal["holds", "refuted", "inconclusive", "erratum"] = "inconclusive"
     evidence: list[str] = field(default_factory=list)
     cases: int = 0

@@ -10,6 +10,7 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,8 +55,7 @@ def _own_global_generators() -> Iterator[None]:
 
 class _Run:
     def __init__(self, claim: Claim, seed: int) -> None:
-        repair = claim.erratum.repair if claim.erratum else None
-        self.result = ClaimResult(claim.id, claim.statement, claim.where, repair, seed=seed)
+        self.result = replace(claim.blank_result(), seed=seed)
         self.claim, self.cases = claim, Cases(claim, self.result)
         self.empty: list[str] = []  # declared sources of which no case met the premises
 

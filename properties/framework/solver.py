@@ -20,12 +20,16 @@ Answer = tuple[Verdict, str]  # with the numbers, or the reason
 _STEPS = 20_000_000  # a count, not a time, so that the answer is the same on any machine
 _SECONDS = 10  # a backstop, since some of z3's work goes uncounted
 
-_OPERATIONS = {
-    sympy.Add: operator.add, sympy.Mul: operator.mul, sympy.And: z3.And, sympy.Or: z3.Or,
+# What sympy's operators mean for z3's terms, and for the kernel's.
+OPERATORS = {
+    sympy.Add: operator.add, sympy.Mul: operator.mul,
+    sympy.And: operator.and_, sympy.Or: operator.or_, sympy.Eq: operator.eq, sympy.Ne: operator.ne,
     sympy.Le: operator.le, sympy.Lt: operator.lt, sympy.Ge: operator.ge, sympy.Gt: operator.gt,
-    sympy.Eq: operator.eq, sympy.Ne: operator.ne,
-    sympy.Max: lambda x, y: z3.If(x >= y, x, y), sympy.Min: lambda x, y: z3.If(x <= y, x, y),
 }  # fmt: skip
+_OPERATIONS = OPERATORS | {
+    sympy.Max: lambda x, y: z3.If(x >= y, x, y),
+    sympy.Min: lambda x, y: z3.If(x <= y, x, y),
+}
 
 
 def _translate(x: Any, context: z3.Context) -> Any:

@@ -73,24 +73,16 @@ def _as_formula(check: Check) -> Term:
 
 
 def _from_sympy(x: Any, symbols: Mapping[str, Term]) -> Term:
-    import sympy
+    from properties.framework.solver import OPERATORS
 
-    if x.is_Symbol or x.is_Rational or isinstance(x, sympy.logic.boolalg.BooleanAtom):
-        return term(symbols[x.name] if x.is_Symbol else x if x.is_Rational else formula(bool(x)))
-    operations = {
-        sympy.Add: operator.add,
-        sympy.Mul: operator.mul,
-        sympy.Pow: operator.pow,
-        sympy.And: operator.and_,
-        sympy.Or: operator.or_,
-        sympy.Eq: operator.eq,
-        sympy.Ne: operator.ne,
-        sympy.Le: operator.le,
-        sympy.Lt: operator.lt,
-        sympy.Ge: operator.ge,
-        sympy.Gt: operator.gt,
-    }
-    return term(reduce(operations[type(x)], (_from_sympy(part, symbols) for part in x.args)))
+    if x.is_Symbol:
+        return symbols[x.name]
+    if x.is_Rational:
+        return term(x)
+    if x.is_Boolean and x.is_Atom:
+        return formula(bool(x))
+    operation = operator.pow if x.is_Pow else OPERATORS[type(x)]
+    return term(reduce(operation, (_from_sympy(part, symbols) for part in x.args)))
 
 
 class OwnStatement:

@@ -82,14 +82,16 @@ def verify(
         if path and not path.parent.is_dir():
             raise click.BadParameter(f"there is no folder {str(path.parent)!r}", param_hint=option)
     pool, chosen = _select(targets, jobs or cpu_count())
-    running, results = pool.verify(chosen, seed=seed, effort=_THOROUGH if thorough else 1), []
-    has_rows, width = (targets or every_row) and not as_json, max(len(x.id) for x in chosen)
+    running = pool.verify(chosen, seed=seed, effort=_THOROUGH if thorough else 1)
+    has_rows = (targets or every_row) and not as_json
+    width = max(len(listed.id) for listed in chosen)
+    results = []
     progress = tqdm(running, total=len(chosen), leave=False, disable=None, unit="claim")
-    for result, listed in zip(progress, chosen, strict=True):
+    for result in progress:
         results.append(result)
         if has_rows:
             with tqdm.external_write_mode():
-                line = table.row(result, width, not listed.file)
+                line = table.row(result, width)
                 click.secho(line, fg=None if result.as_declared else "red")
     if as_json:
         click.echo(formats.as_json(results, thorough))
@@ -99,10 +101,9 @@ def verify(
         for result in results:
             if not result.as_declared or (targets and result.witness):
                 click.echo(f"\n{details(result)}")
-        is_starred = any(table.row(result, 0).endswith("*") for result in results)
-        click.echo(
-            f"\n{table.STAR}" * bool(has_rows and is_starred) + f"\n{table.summary(results)}"
-        )
+        if has_rows and any(map(table.is_starred, results)):
+            click.echo(f"\n{table.STAR}", nl=False)
+        click.echo(f"\n{table.summary(results)}")
     if html:
         from properties.report import page
 
@@ -127,7 +128,7 @@ def list_claims(targets: tuple[str, ...]) -> None:
     """List the claims."""
 
     for listed in _select(targets)[1]:
-        statement = textwrap.shorten(plain(listed.statement), 47, placeholder="...")
+        statement = textwrap.shorten(plain(listed.blank.statement), 47, placeholder="...")
         click.echo(f"{listed.id:32} {statement}")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -41,10 +41,7 @@ class Entry:
 
     @property
     def standing(self) -> str:
-        verdict = self.result.verdict
-        if verdict == "holds":
-            return standing(self.result, self.is_built_in)
-        return verdict.replace("erratum", "false as printed")
+        return standing(self.result)
 
     @property
     def says(self) -> str:
@@ -54,6 +51,11 @@ class Entry:
     def words(self, text: str) -> Markup:
         """A user's own words are shown as they were written."""
         return _prose(text) if self.is_built_in else escape(text)
+
+    def mentions(self, others: Mapping[str, Entry]) -> list[Entry]:
+        """The claims whose ids a built-in claim's text quotes."""
+        quoted = re.findall(r"`([^`]*)`", f"{self.result.statement} {self.result.repair}")
+        return [others[id] for id in dict.fromkeys(quoted) if self.is_built_in and id in others]
 
     def premise(self, text: str) -> Markup:
         """The ranges of a claim's numbers are a formula, and its other premises are sentences."""
@@ -83,6 +85,7 @@ def as_html(entries: Sequence[Entry], thorough: bool = False) -> str:
     page = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(template)
     return page.render(
         entries=entries,
+        built_in=built_in,
         proved=[x for x in entries if x.kind == "proved"],
         searched=[x for x in entries if x.kind == "holds"],
         errata=[x for x in entries if x.kind == "erratum"],

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
@@ -32,15 +32,11 @@ class Listed:
     file: Path | None  # None for a built-in claim
     number: int  # its place in that file
     id: str
-    statement: str
-    where: str
-    repair: str | None
     source: str
+    blank: ClaimResult = field(compare=False)
 
     def not_run(self, reason: str, seed: int) -> ClaimResult:
-        return ClaimResult(
-            self.id, self.statement, self.where, self.repair, reason=reason, seed=seed
-        )
+        return replace(self.blank, reason=reason, seed=seed)
 
 
 def _with_helpers(body: Callable[..., object]) -> list[Callable[..., object]]:
@@ -56,8 +52,7 @@ def _listed(claim: Claim, file: Path | None, number: int) -> Listed:
         source = "\n\n".join(map(inspect.getsource, _with_helpers(claim.body)))
     except (OSError, TypeError):
         source = ""
-    repair = claim.erratum.repair if claim.erratum else None
-    return Listed(file, number, claim.id, claim.statement, claim.where, repair, source)
+    return Listed(file, number, claim.id, source, claim.blank_result())
 
 
 def _answer(pipe: Connection, runners: dict[Listed, Callable[..., ClaimResult]]) -> None:

@@ -6,7 +6,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from properties.claims.main import CAVEATS, PAPERS
+from properties.claims.main import PAPERS
 from properties.framework.details import headline, plain
 from properties.framework.results import TOO_LARGE, UNCOUNTED, ClaimResult
 
@@ -17,22 +17,33 @@ def is_proved(result: ClaimResult) -> bool:
     return result.verdict == "holds" and "proved" in result.evidence
 
 
-def standing(result: ClaimResult, is_built_in: bool = False) -> str:
-    """How far a claim that holds has been shown to, in a few words."""
+def is_starred(result: ClaimResult) -> bool:
+    """Whether its reach is shown, and was held back by what larger cases cost."""
+    has_reach = result.verdict == "holds" and result.nontrivial and not is_proved(result)
+    return bool(has_reach) and any(map(result.skipped.get, (TOO_LARGE, UNCOUNTED)))
+
+
+def standing(result: ClaimResult) -> str:
+    """How a claim stands, in a few words."""
+    if result.verdict != "holds":
+        return "false as printed" if result.verdict == "erratum" else result.verdict
+    return ", ".join(filter(None, [_how_far(result), result.caveat]))
+
+
+def _how_far(result: ClaimResult) -> str:
     if is_proved(result):
-        return f"proved, {CAVEATS[result.id]}" if is_built_in and result.id in CAVEATS else "proved"
+        return "proved"
     if not result.nontrivial:
         return "every case was trivial"
-    star = "*" * any(map(result.skipped.get, (TOO_LARGE, UNCOUNTED)))
     how = next((word for word in ("searched", "statistical") if word in result.evidence), "")
-    parts = ["partly proved"] * ("partly-proved" in result.evidence)
-    parts += [f"{how} {headline(result)}".strip() + star if how else "exhaustive in its scope"]
-    return ", ".join(parts)
+    words = f"{how} {headline(result)}".strip() if how else "exhaustive in its scope"
+    return (
+        "partly proved, " * ("partly-proved" in result.evidence) + words + "*" * is_starred(result)
+    )
 
 
-def row(result: ClaimResult, width: int, is_built_in: bool = False) -> str:
-    words = standing(result, is_built_in) if result.verdict == "holds" else ""
-    words = "false as printed" if result.verdict == "erratum" else words
+def row(result: ClaimResult, width: int) -> str:
+    words = standing(result).removeprefix(result.verdict)
     return plain(f"{result.id:{width}}  {result.verdict:7}  {words}".rstrip())
 
 
@@ -43,8 +54,7 @@ def overview(results: Sequence[ClaimResult]) -> Iterator[str]:
         yield title
         for line in headlines:
             result = by_id[line.id]
-            holds = result.verdict == "holds"
-            words = standing(result, True).strip("*") if holds else result.verdict.upper()
+            words = standing(result).strip("*") if result.as_declared else result.verdict.upper()
             yield f"  {line.place:13}{line.gist:37}{words}"
         yield ""
     yield "False as printed, or short of a condition. `ptamper show ID` gives the repair:"
@@ -63,5 +73,5 @@ def summary(results: Sequence[ClaimResult]) -> str:
         for verdict, n in counts.items()
     ]
     unexpected = sum(not result.as_declared for result in results)
-    outcome = f"{unexpected} NOT as declared" if unexpected else "All as declared"
+    outcome = f"FAILED {unexpected} of {len(results)}" if unexpected else "All as declared"
     return f"{outcome}: {', '.join(parts)}. Seed {results[0].seed}."

@@ -157,6 +157,10 @@ def objectives(
 
     Values are at the bounds, or unless `boolean` between them too. With `non_product`, half have
     a source that depends on the prefix.
+
+    >>> from hypothesis import find
+    >>> find(objectives(boolean=True), lambda f: f.n > 1).n
+    2
     """
     least, most = limits_of("blocks", min_blocks, max_blocks)
     _, widest = limits_of("outcomes", 1, max_outcomes, floor=1)

@@ -35,7 +35,12 @@ _MOST_PREFIXES = 64
 
 
 def threats() -> st.SearchStrategy[Threat]:
-    """Each of the paper's classes. A budget's p is mostly large enough for it not to be 0."""
+    """Each of the paper's classes. A budget's p is mostly large enough for it not to be 0.
+
+    >>> from hypothesis import find
+    >>> find(threats(), lambda threat: isinstance(threat, StrongBudget))
+    StrongBudget('1/2')
+    """
     shares = st.sampled_from(["1/2", "1/3", "1/4", "2/3", "1/5", "1/10"]) | probabilities()
     return st.one_of(
         st.builds(Tampering, probabilities()),
@@ -48,7 +53,14 @@ def threats() -> st.SearchStrategy[Threat]:
 
 @st.composite
 def attacks(draw: st.DrawFn, threat: Threat, f: Objective) -> Attack:
-    """Legal attacks of a class on f's blocks. On long sequences they see little of the prefix."""
+    """Legal attacks of a class on f's blocks. On long sequences they see little of the prefix.
+
+    >>> from hypothesis import find
+    >>> toss = Objective(Distribution.uniform([0, 1]), 1, sum)
+    >>> best = find(attacks(Tampering("1/2"), toss), lambda a: analyze(a, toss).mean >= 0.75)
+    >>> analyze(best, toss).mean
+    3/4
+    """
     if f.is_product and size_power(len(f.distribution()), f.n) > _MOST_PREFIXES:
         law = f.distribution()
         step = Table({(s, d): draw(st.integers(0, 1)) for s in (0, 1) for d in law})
@@ -76,7 +88,12 @@ def _replies(draw: st.DrawFn, threat: Threat, n: int, laws: Mapping[Any, Distrib
 def problems(
     draw: st.DrawFn, *, max_points: int | None = None, max_hypotheses: int | None = None
 ) -> Problem:
-    """Realizable problems with labels 0 and 1, on up to 8 points unless you ask for more."""
+    """Realizable problems with labels 0 and 1, on up to 8 points unless you ask for more.
+
+    >>> from hypothesis import find
+    >>> len(find(problems(), lambda problem: len(problem.hypotheses) > 2).data)
+    2
+    """
     points = draw(distributions(max_outcomes=max_points))
     _, most = limits_of("hypotheses", 2, max_hypotheses)
     count = up_to(draw, 2, room(2, most, lambda size: min(size + 2, 12)))
@@ -89,7 +106,14 @@ def problems(
 
 @st.composite
 def learners(draw: st.DrawFn, problem: Problem, n: int, *, randomised: bool = False) -> Table:
-    """Any map from training sets of n examples to the problem's hypotheses."""
+    """Any map from training sets of n examples to the problem's hypotheses.
+
+    >>> from hypothesis import find
+    >>> problem = thresholds(2, target=1)
+    >>> learner = find(learners(problem, n=1), lambda L: learned_risk(L, problem.data, 1).mean == 0)
+    >>> problem.risk(learner((problem.data.support[0],)))
+    0
+    """
     hypotheses, count = problem.hypotheses, size_power(len(problem.data), n)
     enforce("memory", 200 * count, f"A learner's table for {n} examples", "use fewer")
     answers = over(hypotheses, holes=True) if randomised else st.sampled_from(hypotheses)

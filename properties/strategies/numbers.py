@@ -44,12 +44,22 @@ def _standing_for(numbers: Range, strategy: st.SearchStrategy[T]) -> st.SearchSt
 
 
 def probabilities() -> st.SearchStrategy[Rational]:
-    """Strictly between 0 and 1, at every scale down to one in a million."""
+    """Strictly between 0 and 1, at every scale down to one in a million.
+
+    >>> from hypothesis import find
+    >>> find(probabilities(), lambda p: p > 0.5)
+    2/3
+    """
     return _standing_for(Range(0, 1, is_open=True), FRACTIONS.map(rational))
 
 
 def rationals(min_value: Number = 0, max_value: Number = 1) -> st.SearchStrategy[Rational]:
-    """In a closed interval, with its ends likely."""
+    """In a closed interval, with its ends likely.
+
+    >>> from hypothesis import find
+    >>> find(rationals(-1, 1), lambda x: x > 0)
+    1
+    """
     low, high = read("min_value", min_value), read("max_value", max_value)
     if low > high:
         raise wrong("max_value", "at least min_value", max_value)
@@ -74,7 +84,12 @@ def limits_of(name: str, least: int, most: int | None, floor: int = 0) -> tuple[
 
 
 def sizes(min_value: int = 1, max_value: int | None = None) -> st.SearchStrategy[int]:
-    """Whole numbers, such as a number of blocks or examples, that grow into the hundreds."""
+    """Whole numbers, such as a number of blocks or examples, that grow into the hundreds.
+
+    >>> from hypothesis import find
+    >>> find(sizes(max_value=50), lambda n: n * n > 200)
+    15
+    """
     least, most = limits_of("value", min_value, max_value)
 
     @st.composite
@@ -120,7 +135,12 @@ def most_outcomes(size: int) -> int:
 def distributions(
     draw: st.DrawFn, *, min_outcomes: int = 1, max_outcomes: int | None = None
 ) -> Distribution:
-    """Over 0, 1, 2..., with up to 8 outcomes unless you ask for more."""
+    """Over 0, 1, 2..., with up to 8 outcomes unless you ask for more.
+
+    >>> from hypothesis import find
+    >>> find(distributions(), lambda D: len(D) == 2)
+    Distribution({0: '1/2', 1: '1/2'})
+    """
     least, most = limits_of("outcomes", min_outcomes, max_outcomes, floor=1)
     top = room(least, most, most_outcomes if most is None else int)
     return draw(over(range(up_to(draw, least, top))))
