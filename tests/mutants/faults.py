@@ -3,6 +3,7 @@
 RULES, THREATS = "reference/tampering/biasing.py", "reference/tampering/adversaries.py"
 SAMPLER, ORACLES = "reference/tampering/loop.py", "reference/tampering/oracles.py"
 ROLLOUTS, LEARNING = "reference/practice/rollouts.py", "reference/tampering/learning.py"
+RISKS = "reference/robust/risks.py"
 B, X, A, P, R = "biasing", "approximation", "agreement", "poisoning", "robust"
 
 FAULTS = [
@@ -58,12 +59,16 @@ FAULTS = [
     ("elimination: drops the ones", "reference/robust/elimination.py", "if point[v]}", "if not point[v]}", [R]),
     ("witness: wrong point", "reference/robust/triviality.py", "second, x, neighbour", "second, neighbour, x", [R]),
     ("reduction: not a majority", "reference/robust/reduction.py", "> self.k)", "> 0)", ["reduction"]),
+    # These are coarse, to show that slack bounds and published figures can fail at all.
+    ("coarse: the exact risk's complement", RISKS, "rational(_exact_in_ball(", "rational(1 - _exact_in_ball(", ["published", R, "robust_lower", "robust_upper"]),
+    ("coarse: the constant risk's complement", RISKS, "rational(_constant_in_ball(", "rational(1 - _constant_in_ball(", [R, "robust_lower", "robust_upper"]),
+    ("coarse: the best adversary is the worst", "reference/practice/attacks.py", "self.sign * arena.values(leaves if self.sign > 0 else -leaves", "-self.sign * arena.values(leaves if self.sign < 0 else -leaves", [P, "published"]),
     # These show only at larger sizes.
     ("large: analyze from 6 to 200 blocks", "exact/graph/forward.py", "return (mass * self.graph.values[self.nodes(n, states)]).sum().item()", "return (mass * self.graph.values[self.nodes(n, states)]).sum().item() * (1 - fmpq(6 <= n <= 200, 1000))", [B]),
     ("large: optimal from 20 blocks", "reference/practice/attacks.py", "return self.sign * arena", "return fmpq(self.f.n >= 20, 1000) + self.sign * arena", [P]),
     ("large: optimal on 5 points", "reference/practice/attacks.py", "return self.sign * arena", "return fmpq(len(self.f.graph.outcomes) == 5, 1000) + self.sign * arena", [P]),
     ("large: counts past 30 blocks", "exact/graph/builders.py", "prepend=self.n, append=0)", "prepend=self.n, append=0)[:, :: -1 if self.n > 30 else 1]", [A, P]),
-    ("large: a machine stops early", "exact/graph/machine.py", "if np.array_equal(before, self.layer):", "if np.array_equal(before, self.layer) or (len(self.levels) > 12 and len(before) == len(self.layer)):", [A, P]),
+    ("large: a machine stops early", "exact/graph/machine.py", "if np.array_equal(before, self.layer):", "if np.array_equal(before, self.layer) or (len(self.levels) > 12 and len(before) == len(self.layer)):", [A, P, "published"]),
     ("large: long integers lose a carry", "exact/arithmetic/limbs.py", "[:-1] += excess.ravel()[1:]", "[:-1] += excess.ravel()[1:] // 2 * 2", [B, P]),
     ("large: int64 overflows", "exact/arithmetic/integers.py", "MACHINE_BITS = 63", "MACHINE_BITS = 66", [B]),
 ]  # fmt: skip

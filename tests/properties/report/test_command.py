@@ -275,9 +275,25 @@ def test_a_proof_says_which_arguments_are_whole_and_the_source_has_its_helpers(t
     assert "def second_term" in shown
 
 
-def test_only_the_built_in_theorem_is_said_to_be_repaired(tmp_path):
-    write(tmp_path, {"pairs.py": PAIRS})
+def test_a_caveat_stands_beside_its_own_claim_alone(tmp_path):
+    hedged = '@claim("hedged", caveat="if <b>small", n=DIGIT)\ndef f(n): return true(n < 10)'
+    write(tmp_path, {"pairs.py": PAIRS + hedged})
     ran = run(tmp_path, "-m", "properties", "verify", "theorem-15", "pairs.py", "--html", "r.html")
-    rows = [line.split("holds")[1].strip() for line in ran.stdout.splitlines()[:2]]
-    assert rows == ["proved, once repaired", "proved"]
-    assert "<dd>k is a whole number" in (tmp_path / "r.html").read_text("utf-8")
+    rows = [line.split("holds")[1].strip() for line in ran.stdout.splitlines()[:3]]
+    assert rows == ["proved, once repaired", "proved", "proved, if <b>small"]
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "<dd>k is a whole number" in page
+    assert "proved, if &lt;b&gt;small" in page
+
+
+def test_a_repaired_theorem_links_to_its_erratum(tmp_path):
+    ids = "theorem-15", "theorem-15-as-printed"
+    run(tmp_path, "-m", "properties", "verify", *ids, "--html", "r.html")
+    link = '<dt>See<dd><a href="#theorem-15-as-printed">theorem-15-as-printed</a>: false as printed'
+    assert link in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_the_summary_counts_the_failures(tmp_path):
+    write(tmp_path, {"c.py": 'claim("c", n=DIGIT)(lambda n: at_most(n, 5))'})
+    ran = run(tmp_path, "-m", "properties", "verify", "lemma-25", "c.py")
+    assert ran.stdout.endswith("FAILED 1 of 2: 1 holds (1 proved), 1 refuted. Seed 0.\n")
