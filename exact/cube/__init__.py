@@ -19,7 +19,14 @@ from exact.cube.families import DecisionList, Halfspace, MonotoneConjunction
 from exact.cube.formulas import Bit, Constant, Formula, Joined, Not, Opaque, joined
 from exact.cube.masses import masses_near
 from exact.cube.nearest import Search, nearest_point
-from exact.cube.opaque import BATCH_BITS, AnyConcept, calls, is_model, predictions
+from exact.cube.opaque import (
+    BATCH_BITS,
+    AnyConcept,
+    calls,
+    is_model,
+    predictions,
+    require_row_by_row,
+)
 
 __all__ = [
     "BATCH_BITS",
@@ -53,6 +60,7 @@ __all__ = [
     "point_numbered",
     "pointwise",
     "predictions",
+    "require_row_by_row",
     "support_of",
     "value_at",
 ]

@@ -70,7 +70,10 @@ def bit_names(name: str, values: Any) -> tuple[str, ...]:
     """The names of the bits, if they have any. Numbers out of their order could mean either."""
     labels = labels_of(values)
     if labels != list(range(len(labels))) and set(labels) == set(range(len(labels))):
-        raise wrong(f"the labels of {name}", "in order (or else pass .to_numpy())", labels)
+        must_be = (
+            "in order, or left out: pass .to_numpy(), with the bits where the model reads them"
+        )
+        raise wrong(f"the labels of {name}", must_be, labels)
     return tuple(labels) if all(isinstance(label, str) for label in labels) else ()
 
 

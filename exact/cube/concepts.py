@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from exact.errors import brief
 from exact.limits import TooLarge, enforce, track
 from exact.meter import met, spend
 
-_TIES_CHECKED = 64  # in each batch
+_TIES_CHECKED, _ROWS_CHECKED = 64, 256  # in a batch
 
 
 class Concept:
@@ -33,6 +34,7 @@ class Concept:
         self.written.fit_to(name, n)
         self.given = self.written.given if isinstance(self.written, Opaque) else self.written
         self.variables = sorted(given.variables) if isinstance(given, MonotoneConjunction) else None
+        self._spot_checks_left = 2
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -75,9 +77,18 @@ class Concept:
             if isinstance(self.scores, Linear) and self.scores.slack:
                 for z in points[self.scores.are_tied(points)][:_TIES_CHECKED]:
                     opaque.answer_at_a_tie(self.name, self.given, z)
-            return opaque.answers(self.name, self.given, points)
+            said = opaque.answers(self.name, self.given, points)
+            if opaque.is_model(self.given) and not self.scores:
+                self._spot_check(points[:_ROWS_CHECKED], said[:_ROWS_CHECKED])
+            return said
         spend(len(self.written.steps) * len(points) / 300)
         return self.written.worked_out(Rows(self.name, points))
+
+    def _spot_check(self, points: Array, said: Array) -> None:
+        if self._spot_checks_left:
+            self._spot_checks_left -= 1
+            ask = partial(opaque.answers, self.name, self.given)
+            opaque.require_row_by_row(self.name, said, lambda rows: ask(points[rows]))
 
     def on(self, points: Array) -> Array:
         """Its answers, which must be bits."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -62,7 +62,10 @@ def answers(name: str, given: AnyConcept, points: Array) -> Array:
         return predictions(name, given, model_input(given, points))
     count, n = points.shape
     spend(2 * count)
-    return calls(name, given, struct.iter_unpack(f"{n}B", points.tobytes()) if n else [()] * count)
+    packed_rows = points.tobytes()
+    return calls(
+        name, given, lambda: struct.iter_unpack(f"{n}B", packed_rows) if n else [()] * count
+    )
 
 
 def predictions(name: str, model: AnyConcept, X: Any) -> Array:
@@ -70,7 +73,7 @@ def predictions(name: str, model: AnyConcept, X: Any) -> Array:
     found = np.asarray(without_unseeded_draws(lambda: model.predict(X), model))
     if found.size != len(X):
         raise wrong(f"the shape of {name}'s values", "one value a point", found.shape)
-    return found.reshape(-1)
+    return _as_labels(name, found.reshape(-1))
 
 
 def answer_at_a_tie(name: str, model: AnyConcept, z: Array) -> object:
@@ -85,18 +88,41 @@ def answer_at_a_tie(name: str, model: AnyConcept, z: Array) -> object:
     return said.pop()
 
 
-def calls(name: str, function: AnyConcept, rows: Iterable[object]) -> Array:
+def calls(name: str, function: AnyConcept, rows: Callable[[], Iterable[object]]) -> Array:
+    """`rows` is called anew for each pass, since a random function is found by a second one."""
+
     def run() -> list[object]:
         said = []
         with blame(name, lambda: f"on {brief(x)}"):
-            for x in rows:
+            for x in rows():
                 said.append(function(x))
         return said
 
     said = without_unseeded_draws(run, function)
     if set(map(type, said)) <= {bool, np.bool_} or set(map(type, said)) == {int}:
         return np.array(said)
-    return np.fromiter(map(_unwrapped, said), object, len(said))
+    return _as_labels(name, np.fromiter(map(_unwrapped, said), object, len(said)))
+
+
+def _as_labels(name: str, said: Array) -> Array:
+    """A probability differs from every label, and so would always count as an error."""
+    for x in said.tolist() if said.dtype.kind in "fO" else ():
+        if isinstance(x, float | np.floating) and not float(x).is_integer():
+            raise wrong(f"the values of {name}", "labels, not scores or probabilities", x)
+    return said
+
+
+def require_row_by_row(name: str, said: Array, ask: Callable[[Array], Array]) -> None:
+    """A spot check: the rows that got one label are asked about alone, and so is one of them."""
+    groups = [np.flatnonzero(said == label) for label in list(dict.fromkeys(said.tolist()))[:3]]
+    for rows in [*groups, *(group[:1] for group in groups)]:
+        with blame(name, lambda: "on a part of the rows; it must label each row on its own"):
+            again = ask(rows)
+        if (again != said[rows]).any():
+            raise NotRepeatable(
+                f"{name} must label each row on its own; a label changed with the other rows or "
+                "with the index. Fix any statistic when it is fitted, as scikit-learn's scalers do."
+            )
 
 
 def _unwrapped(answer: object) -> object:

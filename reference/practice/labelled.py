@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,6 +23,7 @@ from exact.cube import (
     is_model,
     labels_of,
     predictions,
+    require_row_by_row,
 )
 from reference.practice.data import labels_for, require_like_labels
 from reference.practice.rows import (
@@ -32,6 +33,7 @@ from reference.practice.rows import (
     is_sparse,
     matrix,
     pick,
+    renumbered,
     with_columns,
 )
 
@@ -44,7 +46,8 @@ class Labelled(ABC):
 
     def __init__(self, model: AnyConcept, X: Any, y: Any, points: Array) -> None:
         self.points, self.n = points, points.shape[1]
-        self.h = Concept(_MODEL, model, X.shape[1])
+        features = getattr(model, "feature_names_in_", ()) if bit_names("X", X) else ()
+        self.h = Concept(_MODEL, model, len(features) or X.shape[1])
         self.is_boolean = isinstance(self.h.given, Formula) or self.h.is_array
         self.order = _columns_read(self.h, X)
         self.labels = self._labels(model, labels_for(points, y))
@@ -109,6 +112,8 @@ class _SomeColumns(Labelled):
         _require_table(X)
         self.X, self.columns = X, _columns_to_flip(X, flip)
         super().__init__(model, X, y, _bits_in(X, self.columns))
+        said = self._ask(with_columns(X, self.columns, self.points))
+        require_row_by_row(_MODEL, said, lambda rows: self.answers(rows, self.points[rows]))
 
     def search(self, radius: int, rows: Array | None = None) -> BallSearch:
         return _RowSearch(self, np.arange(len(self.points)) if rows is None else rows, radius)
@@ -123,7 +128,9 @@ class _SomeColumns(Labelled):
         """What the model says of these rows, with these bits in them."""
         batch = max(1, BATCH_BITS // self.X.shape[1])
         parts = [slice(start, start + batch) for start in range(0, len(rows), batch)]
-        tables = (with_columns(pick(self.X, rows[x]), self.columns, points[x]) for x in parts)
+        tables = (
+            with_columns(renumbered(pick(self.X, rows[x])), self.columns, points[x]) for x in parts
+        )
         said = list(map(self._ask, tables))
         return np.concatenate(said) if said else np.zeros(0, bool)
 
@@ -135,7 +142,7 @@ class _SomeColumns(Labelled):
         if is_model(self.h.given):
             return predictions(_MODEL, self.h.given, table)
         spend(10 * len(table))
-        return calls(_MODEL, self.h.given, instances(table))
+        return calls(_MODEL, self.h.given, lambda: instances(table))
 
 
 class _RowSearch(BallSearch):
@@ -161,19 +168,24 @@ def _columns_to_flip(X: Any, flip: Columns) -> list[int]:
     """A frame's columns go by their labels, and an array's by number."""
     labels = labels_of(X) or list(range(X.shape[1]))
     wanted = listed("flip", [flip] if isinstance(flip, str | int | np.integer) else flip)
-    if not wanted:
-        raise wrong("flip", "at least one column", flip)
+    if not wanted or isinstance(flip, Mapping):
+        raise wrong("flip", "a list of at least one column", flip)
     for label in wanted:
-        if isinstance(label, bool | np.bool_) or labels.count(label) != 1:
-            raise wrong("each of flip", f"one of X's columns, {brief(labels)}", label)
-    return sorted(set(map(labels.index, wanted)))
+        is_label = isinstance(label, Hashable) and not isinstance(label, bool | np.bool_)
+        if not is_label or labels.count(label) != 1:
+            raise wrong("each of flip", f"exactly one of X's columns, {brief(labels)}", label)
+    if len(set(wanted)) < len(wanted):
+        raise wrong("flip", "a list of different columns, not a mask", wanted)
+    return sorted(map(labels.index, wanted))
 
 
 def _bits_in(X: Any, columns: list[int]) -> Array:
     labels = labels_of(X) or range(X.shape[1])
-    bits = [
-        as_bits(f"the column {brief(labels[j])}, to be flipped,", column(X, j)) for j in columns
-    ]
+    try:
+        bits = [as_bits(f"the column {brief(labels[j])}", column(X, j)) for j in columns]
+    except ValueError as error:
+        advice = "Recode it as 0 and 1 before the model is fitted, or leave it out of flip"
+        raise ValueError(f"{error}. {advice}") from None
     return _as_points(np.column_stack(bits))
 
 

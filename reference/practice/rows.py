@@ -61,6 +61,11 @@ def pick(X: Any, rows: Array) -> Any:
     return extra("sklearn.utils", "sklearn")._safe_indexing(X, rows)
 
 
+def renumbered(X: Any) -> Any:
+    """Rows that were picked more than once get index labels of their own."""
+    return X.reset_index(drop=True) if is_pandas(X) else X
+
+
 def column(X: Any, j: int) -> Array:
     if not is_frame(X):
         return np.asarray(X[:, j])

@@ -11,9 +11,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sympy import Rational
 
+from exact.purity import NotRepeatable
 from reference import Bit, Halfspace, TooLarge, estimate_robust_error, nearest_errors, robust_error
 
 BITS = ["smokes", "runs", "drinks", "sleeps"]
@@ -75,7 +76,7 @@ def test_a_forest_agrees_with_trying_each_flip(forest, flip):
 )
 def test_each_form_of_a_frame_gives_the_same(forest, form):
     model, X, y = forest
-    found = nearest_errors(model, form(X), y, flip=[*BITS, "runs"])
+    found = nearest_errors(model, form(X), y, flip=set(BITS))
     assert found.distances.tolist() == by_hand(model.predict, X, y, BITS).tolist()
     assert list(found.points.dtypes) == list(form(X).dtypes)
     assert list(found.points.columns) == list(form(X).columns)
@@ -125,6 +126,8 @@ def test_an_estimate_keeps_each_row_with_its_own_columns(forest):
         (["smoke"], "one of X's columns"),
         ([0], "one of X's columns"),
         ([], "at least one column"),
+        ({"runs": False}, "a list"),
+        (np.where([True]), "one of X's columns"),
     ],
 )
 def test_a_wrong_flip_is_named(forest, flip, message):
@@ -135,6 +138,48 @@ def test_a_wrong_flip_is_named(forest, flip, message):
 def test_a_mask_is_not_taken_for_numbers():
     with pytest.raises(ValueError, match="one of X's columns"):
         robust_error(Bit(2), [[0, 0, 0]], [0], 1, flip=[False, False, True])
+    with pytest.raises(ValueError, match="not a mask"):
+        robust_error(Bit(2), [[0, 0, 0]], [0], 1, flip=[0, 0, 1])
+
+
+def test_an_extra_column_is_named(forest):
+    model, X, y = forest
+    with pytest.raises(ValueError, match=r"differ in \['id'\]"):
+        robust_error(model, X.assign(id=0), y, 1, flip=BITS)
+
+
+def after(step):
+    X = pd.DataFrame({"a": [1, 0, 1, 0] * 5, "b": [0, 1, 1, 0] * 5}, range(20, 0, -1))
+    model = make_pipeline(FunctionTransformer(step), RandomForestClassifier(5, random_state=0))
+    return model.fit(X, X.a | X.b), X, X.a | X.b
+
+
+def test_a_pipeline_may_pick_rows_by_their_index():
+    def either(X):
+        X = X.assign(risk=0)
+        X.loc[X[X.a + X.b > 0].index, "risk"] = 1
+        return X[["risk"]]
+
+    assert nearest_errors(*after(either), flip=["a", "b"]).distances.tolist() == [1, 1, 2, 1] * 5
+
+
+@pytest.mark.parametrize(
+    ("step", "flip"),
+    [
+        (lambda X: X - X.mean(), None),
+        (lambda X: X - X.mean(), ["a"]),
+        (lambda X: X.index.to_frame() % 4 == 1, ["a"]),
+    ],
+)
+def test_a_label_that_depends_on_other_rows_or_the_index_is_refused(step, flip):
+    with pytest.raises(NotRepeatable, match="each row on its own"):
+        robust_error(*after(step), 1, flip=flip)
+
+
+@pytest.mark.parametrize("flip", [None, [0, 1]])
+def test_a_probability_is_no_label(flip):
+    with pytest.raises(ValueError, match="not scores or probabilities"):
+        robust_error(lambda x: sum(x) / 2, [[0, 0], [1, 1]], [0, 1], 1, flip=flip)
 
 
 def test_a_column_that_cannot_hold_the_other_bit_is_refused(forest):
@@ -146,3 +191,8 @@ def test_a_column_that_cannot_hold_the_other_bit_is_refused(forest):
 def test_balls_past_the_limit_are_refused():
     with pytest.raises(TooLarge, match="smaller radius"):
         robust_error(Halfspace([1] * 99, 99), np.zeros((9, 99)), [0] * 9, 50, flip=range(98))
+
+
+def test_a_random_function_is_refused():
+    with pytest.raises(NotRepeatable, match="repeat themselves"):
+        robust_error(lambda x: np.random.random() < 0.5, [[0.5, 0]] * 99, [0] * 99, 1, flip=1)
