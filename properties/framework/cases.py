@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Hashable, Iterable, Mapping
+import numbers
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from typing import Any
+
+import numpy as np
 
 from exact.arithmetic import Curve
 
@@ -51,6 +54,18 @@ def own_copy(value: Any) -> Any:
     return value if isinstance(value, Hashable) else copy.deepcopy(value)
 
 
+def is_reusable(value: Any) -> bool:
+    """Whether it is known to be as it was, after a claim has run on its `own_copy`."""
+    kind = type(value)
+    if kind in (tuple, list, set, frozenset, dict):
+        return all(map(is_reusable, value.items() if kind is dict else value))
+    if kind is np.ndarray:
+        return not value.dtype.hasobject
+    is_number = isinstance(value, numbers.Number | np.bool_)
+    is_ours = kind.__module__.startswith(("exact.", "reference.", "properties.claims."))
+    return kind in _ATOMS or is_number or is_ours or isinstance(value, type | Enum)
+
+
 def _is_hashed_by_identity(value: object) -> bool:
     return not any("__hash__" in vars(kind) for kind in type(value).__mro__[:-1])
 
@@ -58,7 +73,7 @@ def _is_hashed_by_identity(value: object) -> bool:
 def as_given(value: Any) -> Any:
     """What to report later. The claim gets a plain object itself, as no copy is equal to it."""
     is_plain_object = getattr(value, "__dict__", None) and _is_hashed_by_identity(value)
-    if is_plain_object and not isinstance(value, Drawn | Enum):
+    if (is_plain_object or isinstance(value, Iterator)) and not isinstance(value, Drawn | Enum):
         with suppress(Exception):  # then it cannot be written into a snippet either
             return copy.deepcopy(value)
     return value

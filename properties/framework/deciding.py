@@ -133,8 +133,9 @@ class Cases:
         """
         if self.claim.file and (names := [name for name in case if case[name] is EVERY_P]):
             for p in "1/997", "1/2", "996/997":  # a body could tell every_p() from a number
+                fresh = {name: as_given(value) for name, value in case.items()}
                 self.run(
-                    {**case, names[0]: rational(read("p", p))},
+                    fresh | {names[0]: rational(read("p", p))},
                     evidence,
                     meter,
                     tracing,

@@ -20,7 +20,7 @@ def headline(result: ClaimResult) -> str:
     tops = {name: ends["max"] for name, ends in result.reach.items()}
     for name in "bits", "blocks", "points", "outcomes":
         if name in tops:
-            return f"to {tops[name]:,} {name}"
+            return f"to {tops[name]:,} {name.removesuffix('s') if tops[name] == 1 else name}"
     wholes = {name: top for name, top in tops.items() if isinstance(top, int) and top > 1}
     return "".join(
         f"{name} to {wholes[name]:,}" for name in sorted(wholes, key=wholes.__getitem__)[-1:]

@@ -13,7 +13,7 @@ from statistics import median
 from typing import NamedTuple
 
 from exact import Meter, Unaffordable, metered, setting
-from properties.framework.cases import Case
+from properties.framework.cases import Case, is_reusable
 from properties.framework.deciding import OUTGROWN, Cases, FalseCheck
 from properties.framework.drawing import Closeness, Enough, draw_cases, isolated, range_of
 from properties.framework.growth import SIZES, THOROUGH_SIZES, Growth, growth
@@ -105,7 +105,7 @@ class Search:
                 self.leads[step // len(names) % 3 % len(self.leads)],
                 names[step % len(names)],
             )
-            kept = {k: v for k, v in lead.case.items() if k != name and self._can_keep(k)}
+            kept = self._kept(lead.case, but=name)
             larger = self.sizes[
                 min(self.sizes.index(lead.size) + step // len(names) % 3, len(self.sizes) - 1)
             ]
@@ -126,7 +126,7 @@ class Search:
 
         def closeness(case: Case) -> float:
             nonlocal work
-            played = self._play(_Round(lead.size, 1, kept=case))
+            played = self._play(_Round(lead.size, 1, kept=self._kept(case)))
             work -= sum(played.costs)
             if work <= 0 or played.hoarded:
                 raise Enough
@@ -136,7 +136,7 @@ class Search:
 
     def _axes(self) -> dict[str, Axis]:
         """The arguments that may be any number in a range."""
-        if not (self.met and all(map(self._can_keep, self.claim.strategies))):
+        if not self.met:
             return {}
         axes = {
             name: Axis(known, [case[name] for case in self.met])
@@ -145,15 +145,21 @@ class Search:
         }
         return {name: axis for name, axis in axes.items() if axis.width > 0}
 
-    def _can_keep(self, name: str) -> bool:
-        """Shared draws tie arguments together, so those must be drawn together."""
-        return not any(word in repr(self.claim.strategies[name]) for word in ("shared(", "data()"))
+    def _kept(self, case: Case, but: str = "") -> Case:
+        """The rest is drawn afresh: what a claim may have used up, and what shared draws tie."""
+        return {
+            name: case[name]
+            for name, strategy in self.claim.strategies.items()
+            if name != but
+            and is_reusable(case[name])
+            and not any(word in repr(strategy) for word in ("shared(", "data()"))
+        }
 
     def _simplify(self, played: _Round) -> None:
         """Hypothesis could not shrink what was kept, so look for simpler values of that."""
         for name in played.kept if self.shrink else ():
             assert self.cases.failure is not None
-            kept = {k: v for k, v in self.cases.failure.case.items() if k != name}
+            kept = self._kept(self.cases.failure.case, but=name)
             with suppress(FalseCheck):
                 for size in self.sizes[: self.sizes.index(played.size) + 1]:
                     again = self._play(_Round(size, 2 * _TRIES_OF_A_STEP, played.allowance, kept))

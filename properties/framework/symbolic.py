@@ -146,7 +146,10 @@ def log(x: Like) -> Like:
         return LOG(x)
     if isinstance(x, Enclosure):
         return Enclosure.of(x.ball().log())
-    return sympy.log(exact_side(x), evaluate=False) if x != 1 else rational(fmpq(0))
+    side = exact_side(x)
+    if side.is_Rational and side.p == 1:  # so that log(1/2) and log(2) can cancel
+        return -sympy.log(side.q)
+    return sympy.log(side, evaluate=False)
 
 
 def exact_side(x: Like) -> Like:

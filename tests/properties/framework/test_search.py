@@ -10,7 +10,7 @@ from hypothesis import Phase, find, note, settings
 from hypothesis import strategies as st
 
 from exact.limits import setting
-from properties import at_most, claim, equal, require, strategies, true, verify
+from properties import at_most, claim, equal, log, require, strategies, true, verify
 from properties.framework import snippets
 from properties.framework.growth import Growth, growth
 from properties.framework.results import TOO_LARGE, UNCOUNTED
@@ -180,3 +180,38 @@ def test_tuning_stays_within_the_strategies():
     assert verify(tuned).verdict == "holds"
     met = [case for case in met if isinstance(case[0], int)]  # a proof tries symbols
     assert all(-4 <= k <= 7 and odd in (1, 3, 5, 7, 9) and 1 <= 3 * x <= 6 for k, odd, x in met)
+
+
+class Tally:
+    count = 0
+
+
+def counted(tally):
+    tally.count += 1
+    return 1 / tally.count
+
+
+@pytest.mark.parametrize(
+    ("strategy", "at_least_1"),
+    [
+        (st.iterables(st.integers(1, 5), min_size=1), sum),
+        (
+            st.lists(st.integers(1, 5), min_size=1).map(lambda xs: [(x for x in xs)]),
+            lambda xs: sum(*xs),
+        ),
+        (st.builds(Tally), counted),
+        (st.randoms(), lambda random: random.randint(1, 2)),
+        (st.functions(returns=st.integers(1, 2)), lambda function: function()),
+    ],
+)
+def test_what_a_claim_can_use_up_is_never_given_to_it_twice(strategy, at_least_1):
+    def body(n, x, other):
+        return at_most(4 * x * (1 - x) * n / (n + 1), at_least_1(other))
+
+    used = claim("c", n=strategies.sizes(), x=strategies.rationals(), other=strategy)(body)
+    assert verify(used).verdict == "holds"
+
+
+def test_entropy_attains_its_bound():
+    entropy = claim("c", p=P)(lambda p: at_most(-p * log(p) - (1 - p) * log(1 - p), log(2)))
+    assert verify(entropy).verdict == "holds"
