@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from exact.arithmetic import Array
 from exact.caching import cached
@@ -27,14 +28,15 @@ _TIES_CHECKED, _ROWS_CHECKED = 64, 256  # in a batch
 class Concept:
     """A formula, a Boolean array, a fitted model or a function of a tuple, on n bits."""
 
-    def __init__(self, name: str, given: AnyConcept, n: int) -> None:
+    def __init__(self, name: str, given: AnyConcept, n: int, dtype: DTypeLike = np.int64) -> None:
+        """`dtype` is what a model gets its bits as, unless its structure is read."""
         met(bits=n)
         spend(15)
         self.name, self.n, self.written = name, n, as_formula(name, given)
         self.written.fit_to(name, n)
         self.given = self.written.given if isinstance(self.written, Opaque) else self.written
         self.variables = sorted(given.variables) if isinstance(given, MonotoneConjunction) else None
-        self._spot_checks_left = 2
+        self.dtype, self._spot_checks_left = dtype, 2
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -73,22 +75,24 @@ class Concept:
         return np.concatenate(parts) if parts else np.zeros(0, bool)
 
     def _answers(self, points: Array) -> Array:
-        if isinstance(self.written, Opaque):
-            if isinstance(self.scores, Linear) and self.scores.slack:
-                for z in points[self.scores.are_tied(points)][:_TIES_CHECKED]:
-                    opaque.answer_at_a_tie(self.name, self.given, z)
-            said = opaque.answers(self.name, self.given, points)
-            if opaque.is_model(self.given) and not self.scores:
-                self._spot_check(points[:_ROWS_CHECKED], said[:_ROWS_CHECKED])
-            return said
-        spend(len(self.written.steps) * len(points) / 300)
-        return self.written.worked_out(Rows(self.name, points))
+        if not isinstance(self.written, Opaque):
+            spend(len(self.written.steps) * len(points) / 300)
+            return self.written.worked_out(Rows(self.name, points))
+        if opaque.is_model(self.given) and not self.scores:
+            return self._spot_checked(points)
+        if isinstance(self.scores, Linear) and self.scores.slack:
+            for z in points[self.scores.are_tied(points)][:_TIES_CHECKED]:
+                opaque.answer_at_a_tie(self.name, self.given, z)
+        return opaque.answers(self.name, self.given, points)
 
-    def _spot_check(self, points: Array, said: Array) -> None:
+    def _spot_checked(self, points: Array) -> Array:
+        ask = partial(opaque.answers, self.name, self.given, dtype=self.dtype)
+        said = ask(points)
         if self._spot_checks_left:
             self._spot_checks_left -= 1
-            ask = partial(opaque.answers, self.name, self.given)
-            opaque.require_row_by_row(self.name, said, lambda rows: ask(points[rows]))
+            first = said[:_ROWS_CHECKED]
+            opaque.require_row_by_row(self.name, first, lambda rows: ask(points[rows]))
+        return said
 
     def on(self, points: Array) -> Array:
         """Its answers, which must be bits."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from exact.arithmetic import Array
 from exact.cube import packed
@@ -47,19 +48,19 @@ def check_width(name: str, given: AnyConcept, n: int) -> None:
         raise wrong(f"{name}'s number of features", f"the dimension {n}", width)
 
 
-def model_input(model: AnyConcept, points: Array) -> Any:
-    X = points.astype(np.int64)
+def model_input(model: AnyConcept, points: Array, dtype: DTypeLike = np.int64) -> Any:
+    X = points.astype(dtype)
     if hasattr(model, "feature_names_in_"):  # it may pick its columns by name
         return extra("pandas", "sklearn").DataFrame(X, columns=model.feature_names_in_)
     return X
 
 
-def answers(name: str, given: AnyConcept, points: Array) -> Array:
+def answers(name: str, given: AnyConcept, points: Array, dtype: DTypeLike = np.int64) -> Array:
     """What it says of each row of bits, given as uint8. It may be any label."""
     if isinstance(given, np.ndarray):
         return np.asarray(given.reshape(-1).take(packed.numbers(points)))
     if is_model(given):
-        return predictions(name, given, model_input(given, points))
+        return predictions(name, given, model_input(given, points, dtype))
     count, n = points.shape
     spend(2 * count)
     packed_rows = points.tobytes()

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from exact import as_outcome, brief, enforce, listed, spend, wrong
 from exact.arithmetic import Array
@@ -44,10 +45,12 @@ _MODEL = "the model"
 class Labelled(ABC):
     """`points` has a row of bits for each label."""
 
-    def __init__(self, model: AnyConcept, X: Any, y: Any, points: Array) -> None:
+    def __init__(
+        self, model: AnyConcept, X: Any, y: Any, points: Array, dtype: DTypeLike = np.int64
+    ) -> None:
         self.points, self.n = points, points.shape[1]
         features = getattr(model, "feature_names_in_", ()) if bit_names("X", X) else ()
-        self.h = Concept(_MODEL, model, len(features) or X.shape[1])
+        self.h = Concept(_MODEL, model, len(features) or X.shape[1], dtype)
         self.is_boolean = isinstance(self.h.given, Formula) or self.h.is_array
         self.order = _columns_read(self.h, X)
         self.labels = self._labels(model, labels_for(points, y))
@@ -87,7 +90,9 @@ def labelled(model: AnyConcept, X: Any, y: Any, flip: Columns | None) -> Labelle
         advice = "If only some columns are bits, list them in flip=[...], and the others are kept"
         raise ValueError(f"{error}. {advice}") from None
     _require_table(points)
-    return _AllColumns(model, X if is_frame(X) else points, y, _as_points(points))
+    own = np.asarray(X).dtype  # nearest neighbours break their ties by it
+    dtype = np.int64 if own.hasobject else own
+    return _AllColumns(model, X if is_frame(X) else points, y, _as_points(points), dtype)
 
 
 class _AllColumns(Labelled):

@@ -1,6 +1,7 @@
 """Flips on a table that has other columns too."""
 
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -196,3 +197,10 @@ def test_balls_past_the_limit_are_refused():
 def test_a_random_function_is_refused():
     with pytest.raises(NotRepeatable, match="repeat themselves"):
         robust_error(lambda x: np.random.random() < 0.5, [[0.5, 0]] * 99, [0] * 99, 1, flip=1)
+
+
+@pytest.mark.parametrize("kind", [bool, float])
+def test_a_black_box_gets_the_type_that_x_has(kind):
+    X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], kind)
+    model = SimpleNamespace(predict=lambda X: (X[:, 0] + X[:, 1] == 1) ^ (X.dtype == float))
+    assert robust_error(model, X, model.predict(X), 0) == 0
