@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import copy
+import gc
 import numbers
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,8 @@ from exact.arithmetic import Curve
 Case = Mapping[str, Any]
 
 _ATOMS = {int, bool, str, float, type(None)}
+_CONSTANTS = numbers.Number, np.bool_, type, Enum
+_PACKAGES = {"builtins", "flint", "functools", "numpy", "sympy", "exact", "reference", "properties"}
 
 
 class Drawn:
@@ -54,26 +58,40 @@ def own_copy(value: Any) -> Any:
     return value if isinstance(value, Hashable) else copy.deepcopy(value)
 
 
-def is_reusable(value: Any) -> bool:
-    """Whether it is known to be as it was, after a claim has run on its `own_copy`."""
+def _is_data(value: Any) -> bool:
+    """Whether `own_copy` shields it from a claim, as far as the surface of our own values shows."""
     kind = type(value)
     if kind in (tuple, list, set, frozenset, dict):
-        return all(map(is_reusable, value.items() if kind is dict else value))
+        return all(map(_is_data, value.items() if kind is dict else value))
     if kind is np.ndarray:
         return not value.dtype.hasobject
-    is_number = isinstance(value, numbers.Number | np.bool_)
     is_ours = kind.__module__.startswith(("exact.", "reference.", "properties.claims."))
-    return kind in _ATOMS or is_number or is_ours or isinstance(value, type | Enum)
+    return kind in _ATOMS or is_ours or isinstance(value, _CONSTANTS)
 
 
-def _is_hashed_by_identity(value: object) -> bool:
-    return not any("__hash__" in vars(kind) for kind in type(value).__mro__[:-1])
+def _holds_a_users_object(value: object) -> bool:
+    """Such as an outcome of a Distribution."""
+    waiting, seen = [value], set()
+    while waiting:
+        x = waiting.pop()
+        is_code = isinstance(x, FunctionType | ModuleType)
+        if type(x) in _ATOMS or id(x) in seen or is_code or isinstance(x, _CONSTANTS):
+            continue
+        if isinstance(x, Iterator) or type(x).__module__.partition(".")[0] not in _PACKAGES:
+            return True
+        seen.add(id(x))
+        waiting += gc.get_referents(x)
+    return False
+
+
+def is_reusable(value: object) -> bool:
+    """Whether it is known to be as it was drawn, after a claim has run on it."""
+    return _is_data(value) and not _holds_a_users_object(value)
 
 
 def as_given(value: Any) -> Any:
-    """What to report later. The claim gets a plain object itself, as no copy is equal to it."""
-    is_plain_object = getattr(value, "__dict__", None) and _is_hashed_by_identity(value)
-    if (is_plain_object or isinstance(value, Iterator)) and not isinstance(value, Drawn | Enum):
+    """What to report later. The claim gets an object itself, as no copy need be equal to it."""
+    if not (_is_data(value) or isinstance(value, Drawn)):
         with suppress(Exception):  # then it cannot be written into a snippet either
             return copy.deepcopy(value)
     return value

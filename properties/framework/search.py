@@ -126,13 +126,13 @@ class Search:
 
         def closeness(case: Case) -> float:
             nonlocal work
-            played = self._play(_Round(lead.size, 1, kept=self._kept(case)))
+            played = self._play(_Round(lead.size, 1, kept=case))
             work -= sum(played.costs)
             if work <= 0 or played.hoarded:
                 raise Enough
             return max((x for x in played.closest.values() if x < 1), default=-1)
 
-        tune(lead.case, axes, closeness, self.tries)
+        tune(self._kept(lead.case), axes, closeness, self.tries)
 
     def _axes(self) -> dict[str, Axis]:
         """The arguments that may be any number in a range."""

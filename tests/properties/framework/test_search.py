@@ -1,6 +1,7 @@
 """The search grows as far as a claim can afford, says how far that was, and repeats itself."""
 
 import math
+from collections import namedtuple
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import product
@@ -12,11 +13,12 @@ from hypothesis import strategies as st
 from exact.limits import setting
 from properties import at_most, claim, equal, log, require, strategies, true, verify
 from properties.framework import snippets
+from properties.framework.cases import is_reusable
 from properties.framework.growth import Growth, growth
 from properties.framework.results import TOO_LARGE, UNCOUNTED
 from properties.report.page import Entry, as_html
 from properties.report.table import standing
-from reference import Objective, PTam, Resetting, StrongBudget, analyze, optimal
+from reference import Distribution, Objective, PTam, Resetting, StrongBudget, analyze, optimal
 
 F, P = strategies.objectives(), strategies.probabilities()
 
@@ -200,6 +202,7 @@ def counted(tally):
             lambda xs: sum(*xs),
         ),
         (st.builds(Tally), counted),
+        (st.builds(lambda: Distribution.uniform([Tally()])), lambda law: counted(*law)),
         (st.randoms(), lambda random: random.randint(1, 2)),
         (st.functions(returns=st.integers(1, 2)), lambda function: function()),
     ],
@@ -210,6 +213,29 @@ def test_what_a_claim_can_use_up_is_never_given_to_it_twice(strategy, at_least_1
 
     used = claim("c", n=strategies.sizes(), x=strategies.rationals(), other=strategy)(body)
     assert verify(used).verdict == "holds"
+
+
+def test_a_witness_is_shown_as_it_was_drawn():
+    def body(held):
+        return at_most(held.items.pop(), 2)
+
+    held = st.builds(namedtuple("Held", "items"), st.lists(st.integers(0, 5), min_size=1))
+    result = verify(claim("c", held=held)(body))
+    assert (result.witness.arguments, result.reason) == ({"held": "Held(items=[3])"}, "")
+
+
+@pytest.mark.parametrize("strategy", [F, strategies.problems(), strategies.formulas(3)])
+def test_our_own_values_are_kept_for_the_climb(strategy):
+    kept = []
+
+    def body(x):
+        if isinstance(x, Objective):
+            optimal(Resetting("1/2"), x)
+        kept.append(is_reusable(x))
+        return true(True)
+
+    verify(claim("c", x=strategy, tries=30)(body))
+    assert set(kept) == {True}
 
 
 def test_entropy_attains_its_bound():
