@@ -30,6 +30,7 @@ from exact.portable import PicklesFunctions, Portable
 from exact.purity import (
     NotRepeatable,
     call_on_state,
+    contents,
     generator_states,
     generators_of,
     without_unseeded_draws,
@@ -57,6 +58,7 @@ __all__ = [
     "brief",
     "cached",
     "call_on_state",
+    "contents",
     "cost_of_number",
     "current_limits",
     "decimal",

@@ -6,13 +6,14 @@ import copy
 import gc
 import numbers
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from enum import Enum
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from exact import contents
 from exact.arithmetic import Curve
 
 Case = Mapping[str, Any]
@@ -87,6 +88,20 @@ def _holds_a_users_object(value: object) -> bool:
 def is_reusable(value: object) -> bool:
     """Whether it is known to be as it was drawn, after a claim has run on it."""
     return _is_data(value) and not _holds_a_users_object(value)
+
+
+@contextmanager
+def left_as_it_was(case: Case) -> Iterator[None]:
+    """For a case that will be run again."""
+    exposed = {name: value for name, value in case.items() if not _is_data(value)}
+    before = {name: contents(value) for name, value in exposed.items()}
+    yield
+    for name, value in exposed.items():
+        if isinstance(value, Iterator) or contents(value) != before[name]:
+            raise ValueError(
+                f"a claim must not change or use up {name}, since a case with every_p() is run "
+                "several times"
+            )
 
 
 def as_given(value: Any) -> Any:

@@ -17,7 +17,7 @@ from hypothesis.errors import UnsatisfiedAssumption
 from exact import Meter, Unaffordable, generator_states, held_by, rational, read, setting, spend
 from exact.arithmetic import EVERY_P
 from properties.framework import snippets
-from properties.framework.cases import Case, Drawn, as_given, own_copy
+from properties.framework.cases import Case, Drawn, as_given, left_as_it_was, own_copy
 from properties.framework.checks import (
     Check,
     PremiseNotMet,
@@ -133,14 +133,9 @@ class Cases:
         """
         if self.claim.file and (names := [name for name in case if case[name] is EVERY_P]):
             for p in "1/997", "1/2", "996/997":  # a body could tell every_p() from a number
-                fresh = {name: as_given(value) for name, value in case.items()}
-                self.run(
-                    fresh | {names[0]: rational(read("p", p))},
-                    evidence,
-                    meter,
-                    tracing,
-                    may_be_too_large=may_be_too_large,
-                )
+                at_p = {**case, names[0]: rational(read("p", p))}
+                with left_as_it_was(case):
+                    self.run(at_p, evidence, meter, tracing, may_be_too_large=may_be_too_large)
         if self.claim.statistical:
             if "seed" in case:
                 raise ValueError("a statistical claim must leave its seed to the run")

@@ -11,7 +11,7 @@ from hypothesis import Phase, find, note, settings
 from hypothesis import strategies as st
 
 from exact.limits import setting
-from properties import at_most, claim, equal, log, require, strategies, true, verify
+from properties import at_most, claim, equal, every_p, log, require, strategies, true, verify
 from properties.framework import snippets
 from properties.framework.cases import is_reusable
 from properties.framework.growth import Growth, growth
@@ -213,6 +213,14 @@ def test_what_a_claim_can_use_up_is_never_given_to_it_twice(strategy, at_least_1
 
     used = claim("c", n=strategies.sizes(), x=strategies.rationals(), other=strategy)(body)
     assert verify(used).verdict == "holds"
+
+
+@pytest.mark.parametrize(("make", "use"), [(Tally, counted), (lambda: (x for x in [1]), sum)])
+def test_a_case_for_every_p_is_refused_if_it_cannot_be_run_again(make, use):
+    cases = [{"p": every_p(), "other": make()}]
+    result = verify(claim("c", cases=cases)(lambda p, other: at_most(p, use(other))))
+    assert result.verdict == "inconclusive"
+    assert "must not change or use up other" in result.reason
 
 
 def test_a_witness_is_shown_as_it_was_drawn():
