@@ -47,8 +47,8 @@ def probabilities() -> st.SearchStrategy[Rational]:
     """Strictly between 0 and 1, at every scale down to one in a million.
 
     >>> from hypothesis import find
-    >>> find(probabilities(), lambda p: p > 0.5)
-    2/3
+    >>> find(probabilities(), lambda p: p > 0.9999)
+    999999/1000000
     """
     return _standing_for(Range(0, 1, is_open=True), FRACTIONS.map(rational))
 
